@@ -1,0 +1,39 @@
+"""Prismlab: hyperspectral cubes from CASSI snapshots.
+
+Names are imported on first use, so that `import prismlab` does not load torch.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from prismlab.cassi.evaluate import evaluate as evaluate
+    from prismlab.cassi.operator import Operator as Operator
+    from prismlab.cassi.reconstruct import Reconstruction as Reconstruction
+    from prismlab.cassi.reconstruct import reconstruct as reconstruct
+    from prismlab.cassi.simulate import simulate as simulate
+    from prismlab.cube import Cube as Cube
+    from prismlab.data.read import read_cube as read_cube
+    from prismlab.data.write import write_cube as write_cube
+    from prismlab.errors import PrismlabError as PrismlabError
+
+__version__ = "0.1.0"
+
+_MODULES = {
+    "Cube": "cube",
+    "Operator": "cassi.operator",
+    "PrismlabError": "errors",
+    "Reconstruction": "cassi.reconstruct",
+    "evaluate": "cassi.evaluate",
+    "read_cube": "data.read",
+    "reconstruct": "cassi.reconstruct",
+    "simulate": "cassi.simulate",
+    "write_cube": "data.write",
+}
+__all__ = list(_MODULES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'prismlab' has no attribute {name!r}")
+    return getattr(import_module(f"prismlab.{_MODULES[name]}"), name)

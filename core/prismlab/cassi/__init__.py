@@ -1,0 +1,1 @@
+"""Coded-aperture snapshot spectral imaging: the camera model, solvers and training."""

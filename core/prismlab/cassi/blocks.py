@@ -1,0 +1,140 @@
+"""The LSST block: an LSCB and an SSTB side by side, fused by a 1x1 and GELU.
+
+Linear maps that follow each other are multiplied together first, so the pixels pass through
+each branch once. `literal.py` runs the same weights layer by layer.
+"""
+
+from collections.abc import Callable
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from prismlab.cassi.attention import SeparateSpectralAttention, gram_matrix
+from prismlab.cassi.layers import (
+    LAYER_NORM_EPS,
+    after_norm,
+    convolve,
+    normalise_centred,
+    pointwise,
+    wide_depthwise,
+)
+
+FEED_FORWARD_EXPANSION = 2.66
+LSCB_EXPANSION = 4
+# Features of this many values, expanded fourfold, still fit a CPU's cache.
+STRIP_VALUES = 480_000
+
+Rows = Callable[[int, int], Tensor]
+
+
+class LSCB(nn.Module):
+    """Lightweight Spatial Convolution Block (Eq. 12), with a LayerNorm after its 7x7."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.depthwise = nn.Conv2d(width, width, 7, padding=3, groups=width)
+        self.norm = nn.LayerNorm(width, eps=LAYER_NORM_EPS)
+        self.expand = nn.Linear(width, LSCB_EXPANSION * width)
+        self.reduce = nn.Linear(LSCB_EXPANSION * width, width)
+
+    def update_rows(self, x: Tensor, fuse: Tensor) -> Rows:
+        """A function from a range of rows to `fuse @ (LSCB(x) - x)` there."""
+        spread = wide_depthwise(x, self.depthwise)
+        centring = torch.eye(len(fuse), dtype=fuse.dtype, device=fuse.device) - 1 / len(fuse)
+        expand = after_norm(self.norm, self.expand)
+        reduce = fuse @ self.reduce.weight, fuse @ self.reduce.bias
+
+        def rows(start: int, stop: int) -> Tensor:
+            normalised = normalise_centred(pointwise(spread[:, start:stop], centring))
+            return pointwise(F.gelu(pointwise(normalised, *expand)), *reduce)
+
+        return rows
+
+
+class SSTB(nn.Module):
+    """Separate Spectral Transformer Block: SS-MSA, LayerNorm, a gated depthwise feed-forward."""
+
+    def __init__(self, width: int, heads: int, attention: bool) -> None:
+        super().__init__()
+        hidden = int(FEED_FORWARD_EXPANSION * width)
+        self.attention = SeparateSpectralAttention(width, heads) if attention else None
+        self.norm = nn.LayerNorm(width, eps=LAYER_NORM_EPS)
+        self.gate = nn.Linear(width, hidden, bias=False)
+        self.gate_depthwise = nn.Conv2d(hidden, hidden, 3, padding=1, groups=hidden)
+        self.value = nn.Linear(width, hidden, bias=False)
+        self.value_depthwise = nn.Conv2d(hidden, hidden, 3, padding=1, groups=hidden)
+        self.reduce = nn.Linear(hidden, width, bias=False)
+
+    def attention_map(self, x: Tensor) -> Tensor:
+        """The map (N, C+1, C) that takes `[x, 1]` to the attended features."""
+        count, _, _, width = x.shape
+        if self.attention is None:
+            return torch.eye(width + 1, width).to(self.norm.weight).expand(count, -1, -1)
+        grams = [gram_matrix(strip) for strip in x.split(strip_height(x), 1)]
+        affine: Tensor = self.attention(torch.stack(grams).sum(0))
+        return affine
+
+    def update_rows(self, x: Tensor, attention: Tensor, fuse: Tensor) -> Rows:
+        """A function from a range of rows to `fuse @ feed_forward(attended x)` there."""
+        centred = attention - attention.mean(-1, keepdim=True)
+        paths = [
+            (after_norm(self.norm, self.gate), self.gate_depthwise),
+            (after_norm(self.norm, self.value), self.value_depthwise),
+        ]
+        reduce = fuse @ self.reduce.weight
+
+        def rows(start: int, stop: int) -> Tensor:
+            halo = min(start, 1)
+            normalised = normalise_centred(apply_affine(x[:, start - halo : stop + 1], centred))
+            gate, value = (
+                convolve(pointwise(normalised, *expand), conv.weight, conv.bias, conv.groups)
+                for expand, conv in paths
+            )
+            return pointwise(F.gelu(gate) * value, reduce)[:, halo : halo + stop - start]
+
+        return rows
+
+
+class LSSTB(nn.Module):
+    """`x + GELU(fuse([SSTB(x), LSCB(x)]))`; a zero `fuse` makes it the identity."""
+
+    def __init__(self, width: int, heads: int, lscb: bool = True, attention: bool = True) -> None:
+        super().__init__()
+        self.sstb = SSTB(width, heads, attention)
+        self.lscb = LSCB(width) if lscb else None
+        self.fuse = nn.Linear(2 * width if lscb else width, width, bias=False)
+
+    def forward(self, x: Tensor) -> Tensor:
+        _, height, _, width = x.shape
+        fuse_spectral, fuse_spatial = self.fuse.weight[:, :width], self.fuse.weight[:, width:]
+        attention = self.sstb.attention_map(x)
+        residuals = attention @ fuse_spectral.T
+        branches = [self.sstb.update_rows(x, attention, fuse_spectral)]
+        if self.lscb is not None:
+            residuals = residuals + F.pad(fuse_spatial.T, (0, 0, 0, 1))
+            branches.append(self.lscb.update_rows(x, fuse_spatial))
+
+        strips = []
+        rows = strip_height(x)
+        for start in range(0, height, rows):
+            stop = min(start + rows, height)
+            fused = apply_affine(x[:, start:stop], residuals)
+            for branch in branches:
+                fused = fused + branch(start, stop)
+            strips.append(x[:, start:stop] + F.gelu(fused))
+        return torch.cat(strips, 1) if len(strips) > 1 else strips[0]
+
+
+def apply_affine(x: Tensor, affine: Tensor) -> Tensor:
+    """`[x, 1] @ affine`, with one (C+1, C) map for each sample."""
+    affine = affine.to(x.dtype)
+    return torch.baddbmm(affine[:, -1:], x.flatten(1, 2), affine[:, :-1]).view_as(x)
+
+
+def strip_height(x: Tensor) -> int:
+    """Rows to work on at once. Strips are exact; they only keep CPU inference in the cache."""
+    _, height, columns, width = x.shape
+    if not x.is_cpu or torch.is_grad_enabled():
+        return height
+    return max(8, STRIP_VALUES // (columns * width))

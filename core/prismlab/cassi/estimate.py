@@ -1,0 +1,53 @@
+"""From a measurement to a cube through a network: the one path of training and inference."""
+
+from collections.abc import Callable
+
+import torch
+from torch import Tensor
+from torch.nn import functional as F
+
+from prismlab.cassi.operator import Operator
+
+# Stored in checkpoints: weights only make sense with the scaling that they were trained on.
+INPUT_SCALING = "box8-peak-at-4"
+PEAK_BOX = 8
+# Puts a typical pixel near 1, the size of the mask input and of each block's update.
+PEAK_LEVEL = 4.0
+_PER_MASK = (-3, -2, -1)
+
+Network = Callable[[Tensor, Tensor], Tensor]
+
+
+def estimate_cube(
+    network: Network, operator: Operator, measurement: Tensor, dtype: torch.dtype
+) -> Tensor:
+    """Reconstruct measurements (N, H', W') as cubes (N, H, W, bands) in the same units.
+
+    The scale is undone on the output, so a measurement multiplied by a constant gives the cube
+    multiplied by it.
+    """
+    scaled, brightness = normalise(operator, measurement)
+    centred_mask = 2 * operator.mask / open_level(operator.mask) - 1
+    inputs = (
+        operator.shift_back((PEAK_LEVEL * scaled).to(dtype)),
+        centred_mask.to(dtype).expand(len(measurement), -1, -1, -1),
+    )
+    cube = network(*(operator.to_rightward(x).contiguous() for x in inputs))
+    return operator.from_rightward(cube).to(scaled.dtype) * (brightness[..., None] / PEAK_LEVEL)
+
+
+def normalise(operator: Operator, measurement: Tensor) -> tuple[Tensor, Tensor]:
+    """Measurements (N, H', W') with the brightest 8x8 box at 1, and that box in the cube's units.
+
+    A box, unlike a maximum, is hardly moved by a hot pixel.
+    """
+    peak = F.avg_pool2d(measurement.abs(), PEAK_BOX, ceil_mode=True).amax((-2, -1), keepdim=True)
+    gain = operator.bands * operator.mask.mean(_PER_MASK, keepdim=True)[..., 0]
+    tiny = torch.finfo(peak.dtype).tiny
+    return measurement / peak.clamp_min(tiny), peak / gain.clamp_min(tiny)
+
+
+def open_level(mask: Tensor) -> Tensor:
+    """The transmission of a mask's open cells: 1 for a binary mask, whatever share is open."""
+    light = mask.sum(_PER_MASK, keepdim=True)
+    return (mask.square().sum(_PER_MASK, keepdim=True) / light.clamp_min(1e-20)).clamp_min(1e-20)

@@ -1,0 +1,67 @@
+"""GAP-TV (Yuan, ICIP 2016): the baseline that needs no weights and fits any rig."""
+
+import torch
+from torch import Tensor
+
+from prismlab.cassi.estimate import normalise
+from prismlab.cassi.operator import Operator
+from prismlab.progress import Progress, silent
+
+# The TV weight falls geometrically between these, as a share of the scene's brightness.
+FIRST_WEIGHT = 0.3
+LAST_WEIGHT = 0.04
+ITERATIONS = 100
+# As a share of the mean of A A^T; keeps pixels that see almost no light from dividing by zero.
+ENERGY_FLOOR = 0.01
+DUAL_STEP = 1 / 8
+
+
+def gap_tv(
+    operator: Operator,
+    measurement: Tensor,
+    iterations: int = ITERATIONS,
+    progress: Progress = silent,
+) -> Tensor:
+    """Alternate the accelerated projection onto `A x = y` with TV denoising of each band."""
+    brightness = normalise(operator, measurement[None])[1][0]
+    scaled = measurement / brightness.clamp_min(torch.finfo(brightness.dtype).tiny)
+    energy = operator.coverage(2)
+    energy += ENERGY_FLOOR * energy.mean()
+    # Each band is contiguous in memory, which is how both the operator and TV walk the cube.
+    cube = measurement.new_zeros(operator.bands, *operator.mask.shape[:2]).permute(1, 2, 0)
+    denoiser = TotalVariation(cube)
+    target = torch.zeros_like(scaled)
+    for iteration in range(iterations):
+        projected = operator(cube)
+        target += scaled - projected
+        cube += operator.adjoint((target - projected) / energy)
+        done = (iteration + 1) / iterations
+        denoiser.step(cube, FIRST_WEIGHT * (LAST_WEIGHT / FIRST_WEIGHT) ** done)
+        progress(done, f"iteration {iteration + 1} of {iterations}")
+    return cube * brightness
+
+
+class TotalVariation:
+    """Projected gradient on the dual of anisotropic TV denoising, for each band of a cube.
+
+    The dual is kept between calls, so one step is enough while the input changes slowly.
+    """
+
+    def __init__(self, like: Tensor) -> None:
+        self.duals = (torch.zeros_like(like[1:]), torch.zeros_like(like[:, 1:]))
+
+    def step(self, cube: Tensor, weight: float) -> None:
+        """Move `cube`, in place, towards the minimiser of `|x - cube|^2 / 2 + weight * TV(x)`."""
+        smooth = self._add_divergence(cube.clone())
+        down, across = self.duals
+        down.add_(smooth[1:] - smooth[:-1], alpha=DUAL_STEP).clamp_(-weight, weight)
+        across.add_(smooth[:, 1:] - smooth[:, :-1], alpha=DUAL_STEP).clamp_(-weight, weight)
+        self._add_divergence(cube)
+
+    def _add_divergence(self, cube: Tensor) -> Tensor:
+        down, across = self.duals
+        cube[:-1].add_(down)
+        cube[1:].sub_(down)
+        cube[:, :-1].add_(across)
+        cube[:, 1:].sub_(across)
+        return cube

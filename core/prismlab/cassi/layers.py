@@ -1,0 +1,90 @@
+"""Layers on (N, H, W, C) features. Weights stay in float32 and follow the features' type."""
+
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+LAYER_NORM_EPS = 1e-5
+
+
+def channels_first(x: Tensor) -> Tensor:
+    return x.permute(0, 3, 1, 2)
+
+
+def channels_last(x: Tensor) -> Tensor:
+    return x.permute(0, 2, 3, 1)
+
+
+def convolve(x: Tensor, kernel: Tensor, bias: Tensor | None = None, groups: int = 1) -> Tensor:
+    """A zero-padded convolution that keeps the size; `kernel` is (out, in / groups, k, k)."""
+    bias = None if bias is None else bias.to(x.dtype)
+    padding = kernel.shape[-1] // 2
+    return channels_last(
+        F.conv2d(channels_first(x), kernel.to(x.dtype), bias, padding=padding, groups=groups)
+    )
+
+
+def pointwise(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    """A 1x1 convolution. In float32 it reaches oneDNN, where `F.linear` gets a slower BLAS."""
+    return convolve(x, weight[:, :, None, None], bias)
+
+
+def normalise_centred(x: Tensor) -> Tensor:
+    """LayerNorm of features whose channel mean is already 0, before its gain and bias."""
+    return F.rms_norm(x, x.shape[-1:], eps=LAYER_NORM_EPS)
+
+
+def after_norm(norm: nn.LayerNorm, linear: nn.Linear) -> tuple[Tensor, Tensor]:
+    """Weight and bias of `linear` with the gain and bias of `norm` folded in."""
+    return linear.weight * norm.weight, linear(norm.bias)
+
+
+class Conv1x1(nn.Linear):
+    def forward(self, input: Tensor) -> Tensor:
+        return pointwise(input, self.weight, self.bias)
+
+
+class Conv3x3(nn.Linear):
+    """A 3x3 convolution whose weight is stored as a matrix, in channels-last order."""
+
+    def __init__(self, inputs: int, outputs: int) -> None:
+        super().__init__(9 * inputs, outputs, bias=False)
+
+    def kernel(self) -> Tensor:
+        return channels_first(self.weight.view(self.out_features, 3, 3, -1))
+
+    def forward(self, input: Tensor) -> Tensor:
+        return convolve(input, self.kernel())
+
+
+class _WideDepthwise(torch.autograd.Function):
+    """oneDNN has no fast weight gradient past 3x3, so both gradients are forward convolutions."""
+
+    @staticmethod
+    def forward(ctx: Any, x: Tensor, kernel: Tensor, bias: Tensor) -> Tensor:
+        ctx.save_for_backward(x, kernel)
+        return convolve(x, kernel, bias, groups=len(kernel))
+
+    @staticmethod
+    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        x, kernel = ctx.saved_tensors
+        width, padding = len(kernel), kernel.shape[-1] // 2
+        by_sample = [
+            F.conv2d(image[None], sample[:, None], padding=padding, groups=width)
+            for image, sample in zip(channels_first(x), channels_first(grad), strict=True)
+        ]
+        return (
+            convolve(grad, kernel.flip(2, 3), groups=width),
+            torch.cat(by_sample).sum(0, dtype=kernel.dtype)[:, None],
+            grad.sum((0, 1, 2), dtype=kernel.dtype),
+        )
+
+
+def wide_depthwise(x: Tensor, conv: nn.Conv2d) -> Tensor:
+    """Apply a depthwise convolution with a large kernel."""
+    if x.is_cpu and torch.is_grad_enabled():
+        result: Tensor = _WideDepthwise.apply(x, conv.weight, conv.bias)  # type: ignore[no-untyped-call]
+        return result
+    return convolve(x, conv.weight, conv.bias, groups=conv.groups)

@@ -1,0 +1,116 @@
+"""LSST, the Lightweight Separate Spectral Transformer: U-shaped stages of LSST blocks."""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from prismlab.cassi.attention import GROUPS
+from prismlab.cassi.blocks import LSSTB
+from prismlab.cassi.layers import Conv1x1, Conv3x3, channels_first, channels_last, pointwise
+
+SIZE_MULTIPLE = 4
+
+
+@dataclass(frozen=True)
+class Architecture:
+    """`blocks` counts the blocks at full, half and quarter size; the flags are Table III's."""
+
+    blocks: tuple[int, int, int] = (1, 1, 2)
+    stages: int = 1
+    bands: int = 28
+    lscb: bool = True
+    attention: bool = True
+
+    def __post_init__(self) -> None:
+        # JSON gives the blocks back as a list.
+        object.__setattr__(self, "blocks", tuple(self.blocks))
+
+    @property
+    def width(self) -> int:
+        """The band count, rounded up to whole groups."""
+        return -(-self.bands // GROUPS) * GROUPS
+
+
+ARCHITECTURES = {
+    "lsst-s": Architecture((1, 1, 2)),
+    "lsst-m": Architecture((2, 2, 2)),
+    "lsst-l": Architecture((2, 3, 3)),
+    "lsst-plus": Architecture((1, 1, 1), stages=3),
+}
+
+
+class UStage(nn.Module):
+    """Two encoder levels, a bottleneck and two decoder levels, as a residual on the input."""
+
+    def __init__(self, architecture: Architecture) -> None:
+        super().__init__()
+        widths = [architecture.width << level for level in range(3)]
+
+        def blocks(level: int) -> nn.Sequential:
+            return nn.Sequential(
+                *(
+                    LSSTB(widths[level], 1 << level, architecture.lscb, architecture.attention)
+                    for _ in range(architecture.blocks[level])
+                )
+            )
+
+        self.embed = Conv3x3(architecture.bands, widths[0])
+        self.encoders = nn.ModuleList(blocks(level) for level in (0, 1))
+        self.downs = nn.ModuleList(Conv1x1(w, 2 * w, bias=False) for w in widths[:2])
+        self.bottleneck = blocks(2)
+        self.ups = nn.ModuleList(Conv1x1(2 * w, w, bias=False) for w in widths[1::-1])
+        self.joins = nn.ModuleList(Conv1x1(w, w) for w in widths[1::-1])
+        self.decoders = nn.ModuleList(blocks(level) for level in (1, 0))
+        self.output = Conv3x3(widths[0], architecture.bands)
+        nn.init.zeros_(self.output.weight)
+
+    def forward(self, x: Tensor) -> Tensor:
+        features = self.embed(x)
+        skips = []
+        for encoder, down in zip(self.encoders, self.downs, strict=True):
+            skips.append(encoder(features))
+            pooled = channels_last(F.max_pool2d(channels_first(skips[-1]), 2))
+            features = down(pooled)
+        features = self.bottleneck(features)
+        for up, join, decoder in zip(self.ups, self.joins, self.decoders, strict=True):
+            # A 1x1 commutes with bilinear upsampling, and is four times cheaper before it.
+            coarse = channels_first(up(features))
+            fine = channels_last(F.interpolate(coarse, scale_factor=2, mode="bilinear"))
+            features = decoder(fine + join(skips.pop()))
+        result: Tensor = x + self.output(features)
+        return result
+
+
+class LSST(nn.Module):
+    """Maps a shifted-back measurement and its mask to a cube, all (N, H, W, bands).
+
+    The mask may have one channel for all bands. The features' type follows the input's.
+    """
+
+    def __init__(self, architecture: Architecture) -> None:
+        super().__init__()
+        self.architecture = architecture
+        bands = architecture.bands
+        self.entry = nn.Linear(2 * bands, bands)
+        self.stages = nn.ModuleList(UStage(architecture) for _ in range(architecture.stages))
+        with torch.no_grad():
+            # Start as the identity on the measurement, with every band's mask weighted alike.
+            self.entry.weight[:, :bands] = torch.eye(bands)
+            self.entry.weight[:, bands:] = 0.1 * torch.randn(bands, 1) / bands
+            self.entry.bias.zero_()
+
+    def forward(self, shifted_back: Tensor, mask: Tensor) -> Tensor:
+        _, height, width, bands = shifted_back.shape
+        from_measurement, from_mask = self.entry.weight.split(bands, 1)
+        x = pointwise(shifted_back, from_measurement, self.entry.bias)
+        if mask.shape[-1] == 1:
+            x = torch.addcmul(x, mask, from_mask.sum(1).to(x.dtype))
+        else:
+            x = x + pointwise(mask, from_mask)
+        if height % SIZE_MULTIPLE or width % SIZE_MULTIPLE:
+            x = F.pad(x, (0, 0, 0, -width % SIZE_MULTIPLE, 0, -height % SIZE_MULTIPLE))
+        for stage in self.stages:
+            x = stage(x)
+        return x[:, :height, :width]

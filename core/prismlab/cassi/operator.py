@@ -1,0 +1,96 @@
+"""The CASSI camera as a linear operator."""
+
+from typing import Literal, get_args
+
+from torch import Tensor, nn
+
+from prismlab.errors import PrismlabError
+
+Direction = Literal["right", "left", "down", "up"]
+DIRECTIONS: tuple[str, ...] = get_args(Direction)
+
+
+class Operator(nn.Module):
+    """Single-disperser CASSI (Eq. 1 of the LSST paper). Dispersing to the right,
+
+        y[i, j + step * k] = sum over k of mask[i, j, k] * x[i, j, k]
+
+    Cubes are (..., H, W, bands). Measurements are (..., H, W + span), or (..., H + span, W) for
+    down and up, where span = step * (bands - 1). The mask is (..., H, W, 1 or bands).
+    """
+
+    mask: Tensor
+
+    def __init__(self, mask: Tensor, bands: int, step: int = 2, direction: str = "right") -> None:
+        super().__init__()
+        check_dispersion(bands, step, direction)
+        mask = mask[..., None] if mask.ndim == 2 else mask
+        if mask.shape[-1] not in (1, bands):
+            raise PrismlabError(f"The mask has {mask.shape[-1]} bands, but {bands} were asked for.")
+        self.register_buffer("mask", mask)
+        self.bands = bands
+        self.step = step
+        self.direction = direction
+
+    @property
+    def span(self) -> int:
+        return self.step * (self.bands - 1)
+
+    @property
+    def axis(self) -> int:
+        """The measurement's axis of dispersion."""
+        return -2 if self.direction in ("down", "up") else -1
+
+    @property
+    def backwards(self) -> bool:
+        return self.direction in ("left", "up")
+
+    def forward(self, cube: Tensor) -> Tensor:
+        """The noise-free measurement of a cube."""
+        return self._disperse(cube * self.mask)
+
+    def adjoint(self, measurement: Tensor) -> Tensor:
+        return self.shift_back(measurement) * self.mask
+
+    def shift_back(self, measurement: Tensor) -> Tensor:
+        """Each band's window of the measurement. No mask is applied, so this is not the adjoint."""
+        length = measurement.shape[self.axis] - self.span
+        windows = measurement.unfold(self.axis, length, self.step).movedim(-1, self.axis)
+        windows = windows.movedim(self.axis - 1, -1)
+        return windows.flip(-1) if self.backwards else windows
+
+    def window(self, measurement: Tensor, band: int) -> Tensor:
+        """A view of the sensor pixels that one band lands on."""
+        offset = self.span - self.step * band if self.backwards else self.step * band
+        return measurement.narrow(self.axis, offset, measurement.shape[self.axis] - self.span)
+
+    def coverage(self, power: int = 1) -> Tensor:
+        """The sum of `mask ** power` on each sensor pixel; power 2 is the diagonal of A A^T."""
+        return self._disperse((self.mask**power).expand(*self.mask.shape[:-1], self.bands))
+
+    def to_rightward(self, cube: Tensor) -> Tensor:
+        """Turn a cube so that this camera's dispersion points to the right."""
+        cube = cube.transpose(-3, -2) if self.axis == -2 else cube
+        return cube.flip(-2) if self.backwards else cube
+
+    def from_rightward(self, cube: Tensor) -> Tensor:
+        """Undo `to_rightward`."""
+        cube = cube.flip(-2) if self.backwards else cube
+        return cube.transpose(-3, -2) if self.axis == -2 else cube
+
+    def _disperse(self, cube: Tensor) -> Tensor:
+        shape = list(cube.shape[:-1])
+        shape[self.axis] += self.span
+        measurement = cube.new_zeros(shape)
+        for band in range(self.bands):
+            self.window(measurement, band).add_(cube[..., band])
+        return measurement
+
+
+def check_dispersion(bands: int | None, step: int, direction: str) -> None:
+    if direction not in DIRECTIONS:
+        raise PrismlabError(f"The direction is one of {', '.join(DIRECTIONS)}, not {direction!r}.")
+    if step < 1 or step != int(step):
+        raise PrismlabError(f"The step is a whole number of pixels, 1 or more, not {step}.")
+    if bands is not None and bands < 1:
+        raise PrismlabError(f"The band count is 1 or more, not {bands}.")

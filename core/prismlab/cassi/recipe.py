@@ -1,0 +1,77 @@
+"""Training recipes."""
+
+import math
+from dataclasses import dataclass
+
+from prismlab.cassi.loss import LOSSES
+from prismlab.errors import PrismlabError
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How to train. The run ends at `steps` or after `minutes`, whichever comes first."""
+
+    steps: int | None = None
+    minutes: float | None = None
+    loss: str = "rmse"
+    batch: int = 2
+    crop: tuple[int, int] = (48, 160)
+    adam_rate: float = 2e-3
+    # Matrices and kernels use SOAP at this rate, or Adam like the rest when it is None.
+    soap_rate: float | None = 3e-3
+    weight_decay: float = 0.02
+    warmup_share: float = 0.01
+    # The rate holds, then falls linearly to zero over this last share of the run.
+    decay_share: float = 0.8
+    # A crop is averaged down from a window larger by one of these factors.
+    zooms: tuple[float, ...] = (1, 1.5, 2, 2, 2, 3)
+    recolour: bool = True
+    mosaic_share: float = 0.25
+    random_mask_share: float = 0.2
+    noisy_share: float = 0.25
+    validations: int = 20
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if self.loss not in LOSSES:
+            raise PrismlabError(f"The loss is one of {', '.join(LOSSES)}, not {self.loss!r}.")
+        positive = {"steps": self.steps, "minutes": self.minutes, "batch": self.batch}
+        for name, value in {**positive, "crop": min(self.crop)}.items():
+            if value is not None and not 0 < value < math.inf:
+                raise PrismlabError(f"The setting {name} must be above 0, not {value}.")
+        if self.seed < 0:
+            raise PrismlabError(f"The seed is 0 or more, not {self.seed}.")
+        if self.steps is None and self.minutes is None:
+            raise PrismlabError("A recipe needs a budget: steps, minutes or both.")
+
+    def share_done(self, step: int, seconds: float) -> float:
+        by_steps = step / self.steps if self.steps else 0.0
+        by_time = seconds / (60 * self.minutes) if self.minutes else 0.0
+        return min(1.0, max(by_steps, by_time))
+
+    def rate_factor(self, done: float) -> float:
+        warmup = min(1.0, 0.05 + done / self.warmup_share) if self.warmup_share else 1.0
+        return warmup * min(1.0, (1 - done) / self.decay_share)
+
+
+PRESETS = {
+    "default": Recipe(minutes=60),
+    # Section IV-A. The paper gives 300 epochs; its toolbox draws 5,000 crops in each.
+    "paper": Recipe(
+        steps=300_000,
+        loss="focal",
+        batch=5,
+        crop=(256, 256),
+        adam_rate=4e-4,
+        soap_rate=None,
+        weight_decay=0.0,
+        warmup_share=0.0,
+        decay_share=1.0,
+        zooms=(1,),
+        recolour=False,
+        mosaic_share=0.0,
+        random_mask_share=0.0,
+        noisy_share=0.0,
+        validations=300,
+    ),
+}

@@ -1,0 +1,110 @@
+"""The scenes and masks of a training run."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from prismlab.cassi.rig import rig_of_mask
+from prismlab.cube import STANDARD_WAVELENGTHS, Cube
+from prismlab.data.read import Source, read_array, read_wavelengths
+from prismlab.data.scenes import read_scenes, scene_paths
+from prismlab.errors import PrismlabError
+from prismlab.paths import PathLike
+
+HELD_OUT_EVERY = 8
+
+
+@dataclass(frozen=True, eq=False)
+class TrainingData:
+    """Scenes are (H, W, bands) with white at 1. Masks are turned to disperse to the right."""
+
+    train: dict[str, Tensor]
+    validation: dict[str, Tensor]
+    masks: list[Tensor]
+    wavelengths: list[float] | None
+    step: int
+
+    @property
+    def bands(self) -> int:
+        return next(iter(self.train.values())).shape[-1]
+
+    def describe(self) -> dict[str, Any]:
+        """What a checkpoint records of its data; the hash covers every scene and mask."""
+        digest = hashlib.sha256()
+        for tensor in (*self.train.values(), *self.validation.values(), *self.masks):
+            digest.update(tensor.contiguous().numpy().data)
+        return {
+            "train_scenes": list(self.train),
+            "validation_scenes": list(self.validation),
+            "mask_shapes": [list(mask.shape) for mask in self.masks],
+            "sha256": digest.hexdigest(),
+        }
+
+
+def load_training_data(
+    folder: PathLike,
+    validation: PathLike | None = None,
+    masks: Sequence[Source] = (),
+    *,
+    wavelengths: Source | None = None,
+    cube_wavelengths: Source | None = None,
+    step: int = 2,
+    direction: str = "right",
+) -> TrainingData:
+    """Read a folder of cubes, or one with `train` and `val` folders in it.
+
+    With no validation folder every eighth scene is held out. Scenes are interpolated to the
+    camera's `wavelengths`: by default the standard 28 if the first cube covers them, else its own.
+    """
+    train_paths, validation_paths = _split(Path(folder), validation)
+    paths = train_paths + validation_paths
+    camera = None if wavelengths is None else read_wavelengths(wavelengths).tolist()
+    scenes: dict[Path, Tensor] = {}
+    for path, (name, cube) in zip(paths, read_scenes(paths, cube_wavelengths), strict=True):
+        if not scenes:
+            camera = camera or _default_camera(cube)
+            bands = len(camera) if camera else cube.bands
+        try:
+            cube = cube.resampled(camera) if camera else cube
+            if cube.bands != bands:
+                raise PrismlabError(f"It has {cube.bands} bands, and the first scene {bands}.")
+        except PrismlabError as error:
+            raise PrismlabError(f"Scene {name}: {error}") from error
+        scenes[path] = torch.from_numpy(cube.values).half().contiguous()
+    rigs = [rig_of_mask(read_array(mask, "mask"), bands, step, direction) for mask in masks]
+    return TrainingData(
+        train={path.name: scenes[path] for path in train_paths},
+        validation={path.name: scenes[path] for path in validation_paths},
+        masks=[rig.operator.to_rightward(rig.operator.mask) for rig in rigs],
+        wavelengths=camera,
+        step=step,
+    )
+
+
+def _split(folder: Path, validation: PathLike | None) -> tuple[list[Path], list[Path]]:
+    if (folder / "train").is_dir():
+        validation = validation or (folder / "val" if (folder / "val").is_dir() else None)
+        folder = folder / "train"
+    paths = scene_paths(folder)
+    held_out = paths[::HELD_OUT_EVERY] if validation is None else scene_paths(Path(validation))
+    excluded = {path.resolve() for path in held_out}
+    remaining = [path for path in paths if path.resolve() not in excluded]
+    if not remaining:
+        raise PrismlabError(
+            f"No scene of {folder} is left to train on: weights are chosen on other scenes, so "
+            "at least two are needed."
+        )
+    return remaining, held_out
+
+
+def _default_camera(cube: Cube) -> list[float] | None:
+    if cube.wavelengths is None:
+        return None
+    if cube.covers(STANDARD_WAVELENGTHS):
+        return list(STANDARD_WAVELENGTHS)
+    return [float(wavelength) for wavelength in cube.wavelengths]

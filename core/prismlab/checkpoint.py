@@ -1,0 +1,67 @@
+"""Weights with everything needed to use and judge them, in one safetensors file."""
+
+import json
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any
+
+import safetensors
+import safetensors.torch
+from torch import Tensor
+
+from prismlab.errors import PrismlabError
+from prismlab.paths import atomic_write
+
+FORMAT_VERSION = 1
+METADATA_KEY = "prismlab"
+
+
+@dataclass(frozen=True, eq=False)
+class Checkpoint:
+    """`training` holds the data, recipe and cost; `scores` what was measured on these weights."""
+
+    weights: dict[str, Tensor] = field(repr=False)
+    architecture: dict[str, Any]
+    wavelengths: list[float] | None
+    step: int
+    input_scaling: str
+    training: dict[str, Any]
+    scores: dict[str, Any]
+
+    def save(self, path: Path) -> None:
+        facts = {f.name: getattr(self, f.name) for f in fields(self) if f.name != "weights"}
+        save_tensors(path, "checkpoint", self.weights, facts)
+
+    @classmethod
+    def load(cls, path: Path) -> "Checkpoint":
+        weights, facts = load_tensors(path, "checkpoint")
+        try:
+            return cls(weights, **facts)
+        except TypeError as error:
+            raise PrismlabError(f"{path.name} is a damaged checkpoint: {error}.") from error
+
+
+def save_tensors(path: Path, kind: str, tensors: dict[str, Tensor], facts: dict[str, Any]) -> None:
+    header = json.dumps({"kind": kind, "format_version": FORMAT_VERSION, **facts})
+    plain = {name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}
+    with atomic_write(path) as scratch:
+        scratch.write_bytes(safetensors.torch.save(plain, {METADATA_KEY: header}))
+
+
+def load_tensors(path: Path, kind: str) -> tuple[dict[str, Tensor], dict[str, Any]]:
+    try:
+        with safetensors.safe_open(path, "pt") as file:
+            facts = json.loads((file.metadata() or {}).get(METADATA_KEY, "{}"))
+            names = file.keys()
+            tensors = {name: file.get_tensor(name).clone() for name in names}
+    except (OSError, ValueError, safetensors.SafetensorError) as error:
+        raise PrismlabError(f"Cannot read {path.name} as a Prismlab {kind}: {error}.") from error
+    if facts.pop("kind", None) != kind:
+        raise PrismlabError(f"{path.name} is a safetensors file, but not a Prismlab {kind}.")
+    version = facts.pop("format_version", None)
+    if version != FORMAT_VERSION:
+        raise PrismlabError(
+            f"{path.name} has format version {version}, and this Prismlab reads version "
+            f"{FORMAT_VERSION}. Upgrade Prismlab."
+        )
+    return tensors, facts

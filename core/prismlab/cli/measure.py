@@ -1,0 +1,78 @@
+"""`prismlab evaluate` and `prismlab perf`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from prismlab.cli import options
+from prismlab.cli.output import figure, note, progress_bar, report, table
+
+
+def evaluate(
+    folder: Annotated[
+        Path | None, Argument(help="A folder of cubes. Default: cave/test in PRISMLAB_DATA.")
+    ] = None,
+    mask: Annotated[Path | None, Option(help="Default: the standard 256×256 mask.")] = None,
+    method: options.Method = "auto",
+    step: Annotated[int | None, Option(help="Default: the checkpoint's, or 2.")] = None,
+    direction: options.Direction = "right",
+    wavelengths: options.Wavelengths = None,
+    cube_wavelengths: options.CubeWavelengths = None,
+    shot_bits: options.ShotBits = None,
+    read_noise: options.ReadNoise = 0.0,
+    device: options.Device = "auto",
+    precision: options.Precision = "auto",
+    as_json: options.Json = False,
+) -> None:
+    """Score a method on simulated snapshots of known cubes, scene by scene."""
+    from prismlab.cassi import evaluate as evaluation
+
+    with progress_bar("Evaluating") as progress:
+        result = evaluation.evaluate(
+            folder,
+            mask,
+            method,
+            step=step,
+            direction=direction,
+            wavelengths=wavelengths,
+            cube_wavelengths=cube_wavelengths,
+            shot_bits=shot_bits,
+            read_noise=read_noise,
+            device=device,
+            precision=precision,
+            progress=progress,
+        )
+    note(result["notes"])
+    header = (result["method"], "PSNR dB", "SSIM", "SAM °", "8-bit PSNR dB", "8-bit SSIM")
+    rows = [_score_row(scene["scene"], scene) for scene in result["scenes"]]
+    report(result, as_json, table(header, [*rows, _score_row("mean", result)]))
+
+
+def _score_row(name: str, scores: dict[str, Any]) -> list[str]:
+    eight_bit = scores["8-bit"]
+    plain = [figure(scores["psnr"], 2), figure(scores["ssim"], 3), figure(scores["sam"], 2)]
+    return [name, *plain, figure(eight_bit["psnr"], 2), figure(eight_bit["ssim"], 3)]
+
+
+def perf(
+    method: Annotated[str, Option(help="A checkpoint's name or file.")] = "lsst-s",
+    size: Annotated[int, Option(min=16, max=1024, help="The scene's side, in pixels.")] = 256,
+    repeats: Annotated[int, Option(min=1, help="Timed rounds; the median is shown.")] = 11,
+    device: options.Device = "auto",
+    as_json: options.Json = False,
+) -> None:
+    """Time a warm reconstruction against the literal form of the same network."""
+    from prismlab.cassi.perf import time_reconstruction
+
+    with progress_bar("Timing") as progress:
+        result = time_reconstruction(method, size, repeats, device, progress)
+    rows = [
+        [t["path"], f"{t['seconds'] * 1000:.0f}", f"{t['speedup']:.2f}×", f"{t['psnr']:.3f}"]
+        for t in result["timings"]
+    ]
+    heading = (
+        f"{result['method']} at {size}×{size} on {result['hardware']}: {result['parameters']:,} "
+        f"parameters, {result['multiply_adds'] / 1e9:.2f} G multiply-adds"
+    )
+    report(result, as_json, f"{heading}\n{table(('path', 'ms', 'speed-up', 'PSNR dB'), rows)}")

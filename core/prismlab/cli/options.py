@@ -1,0 +1,22 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+Json = Annotated[bool, Option("--json", help="Print one JSON value on stdout, and nothing else.")]
+Mask = Annotated[Path, Option(help="The coded aperture: 2-D, per-band or already shifted.")]
+Method = Annotated[str, Option(help="auto, lsst-s, gap-tv, or a checkpoint's name or file.")]
+Step = Annotated[int, Option(help="Pixels of dispersion from one band to the next.")]
+Direction = Annotated[str, Option(help="Where later bands move: right, left, down or up.")]
+Wavelengths = Annotated[Path | None, Option(help="A file with the camera's wavelengths.")]
+CubeWavelengths = Annotated[
+    Path | None, Option(help="A file with the wavelengths of cubes that store none.")
+]
+Variable = Annotated[str | None, Option(help="Which array to take from a file with several.")]
+ShotBits = Annotated[float | None, Option(help="Add shot noise at this bit depth.")]
+ReadNoise = Annotated[float, Option(help="Add Gaussian noise of this share of the peak.")]
+Seed = Annotated[int, Option(help="Seeds everything random.")]
+Device = Annotated[str, Option(help="auto (CUDA, then MPS, then CPU), cuda, mps or cpu.")]
+Precision = Annotated[str, Option(help="auto, bfloat16 or float32.")]

@@ -1,0 +1,172 @@
+"""`prismlab simulate` and `prismlab reconstruct`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Exit, Option
+
+from prismlab.cli import options
+from prismlab.cli.output import figure, note, progress_bar, report
+from prismlab.errors import PrismlabError
+
+
+def simulate(
+    cube: Annotated[Path, Argument(help="The scene, as (height, width, bands).")],
+    mask: options.Mask,
+    output: Annotated[Path, Option("--output", "-o", help="The measurement to write.")],
+    step: options.Step = 2,
+    direction: options.Direction = "right",
+    shot_bits: options.ShotBits = None,
+    read_noise: options.ReadNoise = 0.0,
+    seed: options.Seed = 0,
+    variable: options.Variable = None,
+    cube_wavelengths: options.CubeWavelengths = None,
+    standard_bands: Annotated[
+        bool, Option("--standard-bands", help="Interpolate to the 28 bands that lsst-s takes.")
+    ] = False,
+    fit: Annotated[bool, Option("--fit", help="Average and crop the cube to the mask.")] = False,
+    save_truth: Annotated[Path | None, Option(help="Also write the cube as measured.")] = None,
+    as_json: options.Json = False,
+) -> None:
+    """Take the snapshot that a CASSI camera would take of a cube."""
+    from prismlab.cube import STANDARD_WAVELENGTHS, size
+    from prismlab.data.read import read_array, read_cube
+    from prismlab.data.write import check_output, write_array, write_cube
+
+    for path in filter(None, (output, save_truth)):
+        check_output(path, filter(None, (cube, mask, cube_wavelengths)))
+    if save_truth and save_truth.resolve() == output.resolve():
+        raise PrismlabError("The measurement and the truth need different files.")
+    pattern = read_array(mask, "mask")
+    scene = read_cube(cube, variable, cube_wavelengths, image_shape=pattern.shape[:2])
+
+    from prismlab.cassi import simulate as camera
+
+    if standard_bands:
+        scene = scene.resampled(STANDARD_WAVELENGTHS)
+    if fit:
+        scene, cropped = camera.fit_to_mask(scene, pattern)
+        if cropped.shape != pattern.shape:
+            raise PrismlabError(
+                f"The {size(scene.values.shape)} cube cannot fill the {size(pattern.shape)} mask."
+            )
+    measurement = camera.simulate(
+        scene,
+        pattern,
+        step=step,
+        direction=direction,
+        shot_bits=shot_bits,
+        read_noise=read_noise,
+        seed=seed,
+    )
+    write_array(measurement, output, "meas", scene.wavelengths)
+    if save_truth:
+        write_cube(scene, save_truth)
+    facts = {"output": str(output), "shape": measurement.shape, "bands": scene.bands}
+    text = f"{output}: a {size(measurement.shape)} measurement of {scene.bands} bands"
+    report(facts | {"step": step, "direction": direction}, as_json, text)
+
+
+def reconstruct(
+    measurements: Annotated[list[Path], Argument(help="One snapshot, or several of one camera.")],
+    mask: options.Mask,
+    output: Annotated[
+        Path,
+        Option(
+            "--output", "-o", help="A .npz, .npy, .mat, .tif or .hdr file; for several, a folder."
+        ),
+    ],
+    method: options.Method = "auto",
+    truth: Annotated[Path | None, Option(help="The true cube, to score against.")] = None,
+    bands: Annotated[int | None, Option(help="The band count; the sizes imply it.")] = None,
+    step: options.Step = 2,
+    direction: options.Direction = "right",
+    wavelengths: options.Wavelengths = None,
+    dark: Annotated[Path | None, Option(help="A dark frame to subtract.")] = None,
+    variable: options.Variable = None,
+    mask_variable: Annotated[str | None, Option(help="The same for the mask's file.")] = None,
+    suffix: Annotated[str, Option("--format", help="The file type in an output folder.")] = "npz",
+    device: options.Device = "auto",
+    precision: options.Precision = "auto",
+    as_json: options.Json = False,
+) -> None:
+    """Recover the spectral cube of each snapshot."""
+    from prismlab.data.read import read_array, stored_wavelengths
+    from prismlab.data.write import check_output, write_cube
+
+    is_batch = len(measurements) > 1
+    if is_batch and truth:
+        raise PrismlabError("--truth scores one measurement, and several were given.")
+    targets = _targets(measurements, output, suffix)
+    inputs = [*measurements, *filter(None, (mask, truth, wavelengths, dark))]
+    for target in targets:
+        check_output(target, inputs)
+    pattern = read_array(mask, "mask", mask_variable)
+
+    from prismlab.cassi import reconstruct as solver
+
+    def run(source: Path, target: Path) -> dict[str, Any]:
+        with progress_bar("Reconstructing") as progress:
+            result = solver.reconstruct(
+                read_array(source, "measurement", variable),
+                pattern,
+                method,
+                bands=bands,
+                step=step,
+                direction=direction,
+                wavelengths=wavelengths or stored_wavelengths(source),
+                dark=dark,
+                truth=truth,
+                device=device,
+                precision=precision,
+                progress=progress,
+            )
+        write_cube(result, target)
+        note(f"{source.name}: {line}" if is_batch else line for line in result.notes)
+        return {"input": str(source), "output": str(target)} | result.summary()
+
+    if not is_batch:
+        summary = run(measurements[0], targets[0])
+        report(summary, as_json, _describe(summary))
+        return
+    summaries = []
+    for source, target in zip(measurements, targets, strict=True):
+        try:
+            summaries.append(run(source, target))
+        except PrismlabError as error:
+            print(f"Error: {source.name}: {error}", file=sys.stderr)
+            summaries.append({"input": str(source), "error": str(error)})
+    finished = [summary for summary in summaries if "error" not in summary]
+    report(summaries, as_json, "\n".join(map(_describe, finished)))
+    if len(finished) < len(summaries):
+        raise Exit(2)
+
+
+def _targets(measurements: list[Path], output: Path, suffix: str) -> list[Path]:
+    from prismlab.data.write import WRITERS
+
+    if len(measurements) == 1 and not output.is_dir():
+        return [output]
+    if output.suffix.lower() in WRITERS and not output.is_dir():
+        raise PrismlabError(f"Several measurements need a folder for output, not {output.name}.")
+    targets = [output / f"{source.stem}.{suffix.lstrip('.')}" for source in measurements]
+    if clash := next((target for target in targets if targets.count(target) > 1), None):
+        raise PrismlabError(f"Two measurements have the same name, and both would write {clash}.")
+    return targets
+
+
+def _describe(summary: dict[str, Any]) -> str:
+    from prismlab.cube import size
+
+    text = (
+        f"{summary['output']}: {size(summary['shape'])} by {summary['method']} in "
+        f"{summary['seconds']:.2f} s on {summary['device']} ({summary['precision']}); "
+        f"mask {summary['mask_kind']}; residual {summary['residual']:.1%}"
+    )
+    if "psnr" in summary:
+        text += (
+            f"\nPSNR {summary['psnr']:.2f} dB ({summary['8-bit']['psnr']:.2f} in the papers' 8-bit "
+            f"convention), SSIM {figure(summary['ssim'], 3)}, SAM {figure(summary['sam'], 1)}°"
+        )
+    return text

@@ -1,0 +1,85 @@
+"""Writing cubes and images, with their wavelengths."""
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+import numpy as np
+
+from prismlab.cube import Array, Cube
+from prismlab.data.formats import ENVI_DATA_SUFFIXES, envi_pair
+from prismlab.errors import PrismlabError
+from prismlab.paths import PathLike, atomic_write
+
+
+def write_cube(cube: Cube, path: PathLike) -> None:
+    """Write by suffix: .npz, .mat, .tif or .hdr (ENVI). A .npy cannot hold the wavelengths."""
+    write_array(cube.values, path, "cube", cube.wavelengths)
+
+
+def write_array(values: Array, path: PathLike, name: str, wavelengths: Array | None) -> None:
+    path = Path(path)
+    check_output(path)
+    with atomic_write(path) as scratch:
+        WRITERS[path.suffix.lower()](scratch, values, name, wavelengths)
+
+
+def check_output(path: Path, inputs: Iterable[Path] = ()) -> None:
+    """Refuse, before any work is done, an output that cannot be written or is one of the inputs."""
+    if path.suffix.lower() not in WRITERS:
+        raise PrismlabError(f"Cannot write {path.name}. Use one of {', '.join(WRITERS)}.")
+    written = [path, path.with_suffix(".img")] if path.suffix.lower() == ".hdr" else [path]
+    for source in filter(Path.exists, inputs):
+        is_envi = source.suffix.lower() in (".hdr", *ENVI_DATA_SUFFIXES)
+        for read in envi_pair(source) if is_envi else [source]:
+            if any(target.exists() and target.samefile(read) for target in written):
+                raise PrismlabError(f"Writing {path} would overwrite the input {read.name}.")
+
+
+def _variables(values: Array, name: str, wavelengths: Array | None) -> dict[str, Array]:
+    return {name: values} | ({} if wavelengths is None else {"wavelengths": wavelengths})
+
+
+def _npy(path: Path, values: Array, name: str, wavelengths: Array | None) -> None:
+    with path.open("wb") as file:
+        np.save(file, values)
+
+
+def _npz(path: Path, values: Array, name: str, wavelengths: Array | None) -> None:
+    with path.open("wb") as file:
+        np.savez(file, allow_pickle=False, **_variables(values, name, wavelengths))
+
+
+def _matlab(path: Path, values: Array, name: str, wavelengths: Array | None) -> None:
+    import scipy.io
+
+    scipy.io.savemat(path, _variables(values, name, wavelengths), appendmat=False)
+
+
+def _tiff(path: Path, values: Array, name: str, wavelengths: Array | None) -> None:
+    import tifffile
+
+    pages = np.moveaxis(values, -1, 0) if values.ndim == 3 else values
+    metadata: dict[str, object] = {"axes": "CYX"[-values.ndim :]}
+    if wavelengths is not None:
+        metadata["wavelengths_nm"] = wavelengths.tolist()
+    tifffile.imwrite(path, pages, photometric="minisblack", metadata=metadata)
+
+
+def _envi(path: Path, values: Array, name: str, wavelengths: Array | None) -> None:
+    from spectral.io import envi
+
+    metadata = {}
+    # A header has one wavelength a band, so a measurement's list does not fit.
+    if wavelengths is not None and values.ndim == 3:
+        metadata = {"wavelength": wavelengths.tolist(), "wavelength units": "Nanometers"}
+    envi.save_image(str(path), np.atleast_3d(values), metadata=metadata, ext=".img")
+
+
+WRITERS: dict[str, Callable[[Path, Array, str, Array | None], None]] = {
+    ".npz": _npz,
+    ".npy": _npy,
+    ".mat": _matlab,
+    ".tif": _tiff,
+    ".tiff": _tiff,
+    ".hdr": _envi,
+}

@@ -1,0 +1,1 @@
+"""The Streamlit interface: page frame, inputs, figures and views."""

@@ -1,0 +1,203 @@
+"""The sidebar of the Reconstruct page: four ways to arrive at a snapshot."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from prismlab.cassi.methods import method_names
+from prismlab.cassi.operator import DIRECTIONS
+from prismlab.cassi.rig import rig_of_mask
+from prismlab.cassi.simulate import fit_to_mask, random_mask, simulate
+from prismlab.cube import STANDARD_WAVELENGTHS, Array, Cube, size
+from prismlab.data import downloads
+from prismlab.data.read import (
+    Role,
+    read_array,
+    read_cube,
+    read_wavelengths,
+    stored_wavelengths,
+)
+from prismlab.data.samples import SAMPLES
+from prismlab.ui.snapshot import Snapshot, kept_snapshot
+from prismlab.ui.uploads import Upload, upload
+
+FORMATS = ".npy, .npz, .mat, TIFF, HDF5, grey PNG, or an ENVI header with its data file."
+MASK_HELP = f"2-D, per-band or already shifted; grey or binary. {FORMATS}"
+SHOT_NOISE = {"None": None, "12-bit": 12, "11-bit": 11, "10-bit": 10, "8-bit": 8}
+CAPTURES = {f"Scene {number}": f"real_scene{number}.mat" for number in (1, 2, 3)}
+CAPTURE_MASK = "mask_real.mat"
+KEPT: dict[str, Any] = {"persist_state": "session"}
+
+
+def choose_inputs() -> tuple[Snapshot | None, str]:
+    """Draw the sidebar. The snapshot is None while the visitor still has something to give."""
+    sources: dict[str, Callable[[], Snapshot | None]] = {
+        "A sample": _sample,
+        "A real capture": _real_capture,
+        "Your snapshot": _own_snapshot,
+        "Your cube, simulated": _own_cube,
+    }
+    source = st.sidebar.radio("Start from", list(sources), key="source", **KEPT)
+    method = st.sidebar.selectbox(
+        "Method",
+        method_names(),
+        key="method",
+        help="auto takes the best shipped network that was trained for this camera, or GAP-TV.",
+        **KEPT,
+    )
+    return sources[source](), method
+
+
+def _sample() -> Snapshot:
+    with st.sidebar:
+        name = st.selectbox("Sample", list(SAMPLES), key="sample", **KEPT)
+        noise = _shot_noise()
+
+    def make() -> Snapshot:
+        cube = _sample_cube(name)
+        description = (
+            f"Synthetic sample. {SAMPLES[name].description} "
+            "Its snapshot is simulated through a random binary mask."
+        )
+        return _simulated(name, description, cube, random_mask(*cube.values.shape[:2]), noise)
+
+    return kept_snapshot(("sample", name, noise), make)
+
+
+@st.cache_resource(show_spinner=False)
+def _sample_cube(name: str) -> Cube:
+    return SAMPLES[name].make()
+
+
+def _real_capture() -> Snapshot | None:
+    name = CAPTURES[st.sidebar.selectbox("Capture", list(CAPTURES), key="capture", **KEPT)]
+    if not (downloads.find(name) and downloads.find(CAPTURE_MASK)):
+        offer = st.empty()
+        with offer.container():
+            st.info(f"This capture is not on this machine yet. It is from {downloads.CREDIT}")
+            if not st.button("Download it from GitHub (2 MB)", type="primary"):
+                return None
+        offer.empty()
+
+    def make() -> Snapshot:
+        return Snapshot(
+            Path(name).stem,
+            f"A real capture, with no ground truth, from {downloads.CREDIT}",
+            read_array(downloads.download(name), "measurement"),
+            read_array(downloads.download(CAPTURE_MASK), "mask"),
+            {"wavelengths": STANDARD_WAVELENGTHS},
+        )
+
+    return kept_snapshot(("capture", name), make)
+
+
+def _own_snapshot() -> Snapshot | None:
+    with st.sidebar:
+        measurement = upload("Measurement", f"The camera's 2-D frame. {FORMATS}")
+        mask = upload("Mask", MASK_HELP)
+        truth = upload("Ground truth (optional)", f"The true cube, for error maps. {FORMATS}")
+        dispersion = _dispersion()
+        with st.expander("Wavelengths and dark frame"):
+            wavelengths = upload("Wavelengths", "A text or CSV file, one a band, in nm or µm.")
+            dark = upload("Dark frame", f"Subtracted from the measurement. {FORMATS}")
+    if measurement is None or mask is None:
+        st.info("Upload a measurement and its mask in the sidebar.", icon=":material/upload:")
+        return None
+
+    frame, listed = measurement.read(
+        lambda path, variable: (read_array(path, "measurement", variable), stored_wavelengths(path))
+    )
+    pattern = _array(mask, "mask")
+    options = dispersion | {
+        "wavelengths": _wavelengths(wavelengths) if wavelengths else listed,
+        "dark": dark and _array(dark, "dark frame"),
+        "truth": truth and truth.read(lambda path, name: read_cube(path, name, role="truth")),
+    }
+    description = f"Your snapshot {measurement.name}, through the mask {mask.name}."
+    return kept_snapshot(
+        ("snapshot", _identity(measurement, mask, truth, wavelengths, dark), *dispersion.values()),
+        lambda: Snapshot(Path(measurement.name).stem, description, frame, pattern, options),
+    )
+
+
+def _own_cube() -> Snapshot | None:
+    with st.sidebar:
+        scene = upload("Cube", f"(height, width, bands). {FORMATS}")
+        mask = upload("Mask (optional)", f"Without one, a random binary mask is used. {MASK_HELP}")
+    if scene is None:
+        st.info(
+            "Upload a cube in the sidebar, and its snapshot is simulated.", icon=":material/upload:"
+        )
+        return None
+    stored = scene.read(read_cube)
+    given = _array(mask, "mask") if mask else None
+    with st.sidebar:
+        cube = stored if stored.wavelengths is not None else _with_stated_range(stored)
+        can_resample = cube.covers(STANDARD_WAVELENGTHS)
+        resample = can_resample and st.checkbox(
+            "Interpolate to the 28 bands that lsst-s takes", True, key="resample", **KEPT
+        )
+        dispersion, noise = _dispersion(), _shot_noise()
+
+    def make() -> Snapshot:
+        truth = cube.unit_scaled()
+        truth = truth.resampled(STANDARD_WAVELENGTHS) if resample else truth
+        if given is None:
+            pattern = random_mask(*truth.values.shape[:2])
+        else:
+            plain = rig_of_mask(given, truth.bands, **dispersion).operator.mask.numpy()
+            truth, pattern = fit_to_mask(truth, plain)
+        description = (
+            f"Your {size(cube.values.shape)} cube {scene.name}, with white ({cube.full_scale:g}) "
+            f"at 1, simulated at {size(truth.values.shape)} through "
+            f"{mask.name if mask else 'a random binary mask'}."
+        )
+        return _simulated(Path(scene.name).stem, description, truth, pattern, noise, **dispersion)
+
+    settings = (str(cube.wavelengths), resample, noise, *dispersion.values())
+    return kept_snapshot(("cube", _identity(scene, mask), settings), make)
+
+
+def _with_stated_range(cube: Cube) -> Cube:
+    st.caption("The file has no wavelengths. If its bands are evenly spaced, give their range.")
+    first, last = (
+        column.number_input(label, 100.0, 20000.0, None, 10.0, "%g", key=label, **KEPT)
+        for column, label in zip(st.columns(2), ("First band, nm", "Last band, nm"), strict=True)
+    )
+    if first is None or last is None:
+        return cube
+    return Cube(cube.values, np.linspace(first, last, cube.bands))
+
+
+def _simulated(
+    name: str, description: str, cube: Cube, mask: Array, shot_bits: int | None, **dispersion: Any
+) -> Snapshot:
+    measurement = simulate(cube, mask, shot_bits=shot_bits, **dispersion)
+    return Snapshot(name, description, measurement, mask, dispersion | {"truth": cube})
+
+
+def _dispersion() -> dict[str, Any]:
+    left, right = st.columns(2)
+    return {
+        "step": left.number_input("Step, px", 1, 64, 2, key="step", **KEPT),
+        "direction": right.selectbox("Direction", DIRECTIONS, key="direction", **KEPT),
+    }
+
+
+def _shot_noise() -> int | None:
+    return SHOT_NOISE[st.selectbox("Shot noise", list(SHOT_NOISE), key="noise", **KEPT)]
+
+
+def _array(file: Upload, role: Role) -> Array:
+    return file.read(lambda path, variable: read_array(path, role, variable))
+
+
+def _wavelengths(file: Upload) -> Array:
+    return file.read(lambda path, _: read_wavelengths(path))
+
+
+def _identity(*files: Upload | None) -> tuple[Any, ...]:
+    return tuple(file and (file.digest, file.variable) for file in files)
