@@ -1,5 +1,7 @@
 """The device and precision that networks run in."""
 
+import ctypes
+import platform
 from dataclasses import dataclass
 
 import torch
@@ -42,6 +44,17 @@ def choose_runtime(device: str = "auto", precision: str = "auto") -> Runtime:
     if precision == "auto":
         precision = "bfloat16" if _computes_bfloat16(chosen) else "float32"
     return Runtime(chosen, PRECISIONS[precision])
+
+
+def keep_freed_memory() -> None:
+    """Let glibc reuse large blocks instead of faulting fresh pages in for every tensor.
+
+    This changes the whole process, so only our own commands call it, never the library.
+    """
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, mmap_threshold = -1, -3
+        for setting in (trim_threshold, mmap_threshold):
+            ctypes.CDLL(None).mallopt(setting, 2**30)
 
 
 def _computes_bfloat16(device: torch.device) -> bool:

@@ -65,6 +65,7 @@ class SSTB(nn.Module):
         self.value = nn.Linear(width, hidden, bias=False)
         self.value_depthwise = nn.Conv2d(hidden, hidden, 3, padding=1, groups=hidden)
         self.reduce = nn.Linear(hidden, width, bias=False)
+        self.batch_is_one_scene = False
 
     def attention_map(self, x: Tensor) -> Tensor:
         """The map (N, C+1, C) that takes `[x, 1]` to the attended features."""
@@ -72,8 +73,9 @@ class SSTB(nn.Module):
         if self.attention is None:
             return torch.eye(width + 1, width).to(self.norm.weight).expand(count, -1, -1)
         grams = [gram_matrix(strip) for strip in x.split(strip_height(x), 1)]
-        affine: Tensor = self.attention(torch.stack(grams).sum(0))
-        return affine
+        gram = torch.stack(grams).sum(0)
+        affine: Tensor = self.attention(gram.sum(0)[None] if self.batch_is_one_scene else gram)
+        return affine.expand(count, -1, -1)
 
     def update_rows(self, x: Tensor, attention: Tensor, fuse: Tensor) -> Rows:
         """A function from a range of rows to `fuse @ feed_forward(attended x)` there."""

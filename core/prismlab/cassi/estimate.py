@@ -13,41 +13,50 @@ INPUT_SCALING = "box8-peak-at-4"
 PEAK_BOX = 8
 # Puts a typical pixel near 1, the size of the mask input and of each block's update.
 PEAK_LEVEL = 4.0
+TINY = 1e-30
 _PER_MASK = (-3, -2, -1)
 
 Network = Callable[[Tensor, Tensor], Tensor]
 
 
 def estimate_cube(
-    network: Network, operator: Operator, measurement: Tensor, dtype: torch.dtype
+    network: Network,
+    operator: Operator,
+    measurement: Tensor,
+    dtype: torch.dtype,
+    one_scene: bool = False,
 ) -> Tensor:
     """Reconstruct measurements (N, H', W') as cubes (N, H, W, bands) in the same units.
 
     The scale is undone on the output, so a measurement multiplied by a constant gives the cube
-    multiplied by it.
+    multiplied by it. With `one_scene` the samples share a scale, as the parts of a scene do.
     """
-    scaled, brightness = normalise(operator, measurement)
+    brightness = scene_brightness(operator, measurement)
+    unit = (brightness.max() if one_scene else brightness) / PEAK_LEVEL
+    scaled = measurement / (unit * _light_per_pixel(operator)).clamp_min(TINY)
     centred_mask = 2 * operator.mask / open_level(operator.mask) - 1
     inputs = (
-        operator.shift_back((PEAK_LEVEL * scaled).to(dtype)),
+        operator.shift_back(scaled.to(dtype)),
         centred_mask.to(dtype).expand(len(measurement), -1, -1, -1),
     )
     cube = network(*(operator.to_rightward(x).contiguous() for x in inputs))
-    return operator.from_rightward(cube).to(scaled.dtype) * (brightness[..., None] / PEAK_LEVEL)
+    return operator.from_rightward(cube).to(scaled.dtype) * unit[..., None]
 
 
-def normalise(operator: Operator, measurement: Tensor) -> tuple[Tensor, Tensor]:
-    """Measurements (N, H', W') with the brightest 8x8 box at 1, and that box in the cube's units.
+def scene_brightness(operator: Operator, measurement: Tensor) -> Tensor:
+    """The brightest 8x8 box of measurements (N, H', W') in the cube's units, as (N, 1, 1).
 
     A box, unlike a maximum, is hardly moved by a hot pixel.
     """
     peak = F.avg_pool2d(measurement.abs(), PEAK_BOX, ceil_mode=True).amax((-2, -1), keepdim=True)
-    gain = operator.bands * operator.mask.mean(_PER_MASK, keepdim=True)[..., 0]
-    tiny = torch.finfo(peak.dtype).tiny
-    return measurement / peak.clamp_min(tiny), peak / gain.clamp_min(tiny)
+    return peak / _light_per_pixel(operator)
+
+
+def _light_per_pixel(operator: Operator) -> Tensor:
+    return (operator.bands * operator.mask.mean(_PER_MASK, keepdim=True)[..., 0]).clamp_min(TINY)
 
 
 def open_level(mask: Tensor) -> Tensor:
     """The transmission of a mask's open cells: 1 for a binary mask, whatever share is open."""
     light = mask.sum(_PER_MASK, keepdim=True)
-    return (mask.square().sum(_PER_MASK, keepdim=True) / light.clamp_min(1e-20)).clamp_min(1e-20)
+    return (mask.square().sum(_PER_MASK, keepdim=True) / light.clamp_min(TINY)).clamp_min(TINY)

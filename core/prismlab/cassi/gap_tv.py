@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from prismlab.cassi.estimate import normalise
+from prismlab.cassi.estimate import TINY, scene_brightness
 from prismlab.cassi.operator import Operator
 from prismlab.progress import Progress, silent
 
@@ -23,8 +23,8 @@ def gap_tv(
     progress: Progress = silent,
 ) -> Tensor:
     """Alternate the accelerated projection onto `A x = y` with TV denoising of each band."""
-    brightness = normalise(operator, measurement[None])[1][0]
-    scaled = measurement / brightness.clamp_min(torch.finfo(brightness.dtype).tiny)
+    brightness = scene_brightness(operator, measurement[None])[0]
+    scaled = measurement / brightness.clamp_min(TINY)
     energy = operator.coverage(2)
     energy += ENERGY_FLOOR * energy.mean()
     # Each band is contiguous in memory, which is how both the operator and TV walk the cube.

@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from prismlab.cassi.attention import GROUPS
-from prismlab.cassi.blocks import LSSTB
+from prismlab.cassi.blocks import LSSTB, SSTB
 from prismlab.cassi.layers import Conv1x1, Conv3x3, channels_first, channels_last, pointwise
 
 SIZE_MULTIPLE = 4
@@ -100,6 +100,12 @@ class LSST(nn.Module):
             self.entry.weight[:, :bands] = torch.eye(bands)
             self.entry.weight[:, bands:] = 0.1 * torch.randn(bands, 1) / bands
             self.entry.bias.zero_()
+
+    def treat_batch_as_one_scene(self) -> None:
+        """Attend over all samples together, so that small crops see a whole scene's statistics."""
+        for module in self.modules():
+            if isinstance(module, SSTB):
+                module.batch_is_one_scene = True
 
     def forward(self, shifted_back: Tensor, mask: Tensor) -> Tensor:
         _, height, width, bands = shifted_back.shape

@@ -14,11 +14,13 @@ class Recipe:
     steps: int | None = None
     minutes: float | None = None
     loss: str = "rmse"
-    batch: int = 2
-    crop: tuple[int, int] = (48, 160)
+    batch: int = 5
+    crop: tuple[int, int] = (24, 128)
+    # The crops of a batch share their scale and attention, as the parts of one scene do.
+    batch_is_one_scene: bool = True
     adam_rate: float = 2e-3
     # Matrices and kernels use SOAP at this rate, or Adam like the rest when it is None.
-    soap_rate: float | None = 3e-3
+    soap_rate: float | None = 4e-3
     weight_decay: float = 0.02
     warmup_share: float = 0.01
     # The rate holds, then falls linearly to zero over this last share of the run.
@@ -28,7 +30,7 @@ class Recipe:
     recolour: bool = True
     mosaic_share: float = 0.25
     random_mask_share: float = 0.2
-    noisy_share: float = 0.25
+    noisy_share: float = 0.2
     validations: int = 20
     seed: int = 0
 
@@ -62,6 +64,7 @@ PRESETS = {
         loss="focal",
         batch=5,
         crop=(256, 256),
+        batch_is_one_scene=False,
         adam_rate=4e-4,
         soap_rate=None,
         weight_decay=0.0,

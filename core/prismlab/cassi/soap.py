@@ -43,7 +43,7 @@ class Soap(torch.optim.Optimizer):
         both = both if left is None else left.T @ both
         rotated, mean = both if right is None else both @ right
         state["square"].lerp_(rotated.square(), 1 - AVERAGING)
-        update = mean / state["square"].sqrt().add_(EPSILON)
+        update: Tensor = mean / state["square"].sqrt().add_(EPSILON)
         update = update if left is None else left @ update
         update = update if right is None else update @ right.T
 

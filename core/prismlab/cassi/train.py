@@ -20,6 +20,7 @@ from prismlab.cassi.optimiser import Optimiser
 from prismlab.cassi.recipe import Recipe
 from prismlab.cassi.simulate import fit_to_mask, random_mask
 from prismlab.cassi.training_data import TrainingData
+from prismlab.cassi.workers import Workers, joined_workers
 from prismlab.checkpoint import Checkpoint, load_tensors, save_tensors
 from prismlab.cube import Cube
 from prismlab.errors import PrismlabError
@@ -39,6 +40,7 @@ class Run:
 
     step: int = 0
     seconds: float = 0.0
+    cpu_seconds: float = 0.0
     finished: bool = False
     history: list[dict[str, float]] = field(default_factory=list)
 
@@ -62,32 +64,36 @@ def train(
     """Train, keeping the weights with the best validation PSNR in `output`.
 
     An unfinished run leaves its state beside `output`; `resume` takes it up as if it had never
-    stopped. Only the budget may differ from the first call's.
+    stopped. Only the budget may differ from the first call's. Under `torchrun` each process
+    adds a batch of its own to every step.
     """
     output = Path(output)
     check_output(output, resume)
     check_dispersion(data.bands, data.step, "right")
-    trainer = Trainer(data, recipe, architecture, choose_runtime(device, precision), output)
-    if resume:
-        trainer.restore_state()
-    run, saved_at = trainer.run, time.monotonic()
-    while not run.finished:
-        loss = trainer.take_step()
-        done = recipe.share_done(run.step, run.seconds)
-        run.finished = done == 1
-        is_due = done * recipe.validations >= len(run.history) + 1
-        if is_due or run.finished:
-            trainer.validate()
-        best = "" if run.best_psnr is None else f", best validation {run.best_psnr:.2f} dB"
-        progress(done, f"step {run.step}, loss {loss:.4f}{best}")
-        stopping = should_stop()
-        if is_due or stopping or time.monotonic() - saved_at > SAVE_EVERY_SECONDS:
-            trainer.save_state()
-            saved_at = time.monotonic()
-        if stopping and not run.finished:
-            return run
-    trainer.record_total_cost()
-    state_path(output).unlink(missing_ok=True)
+    runtime = choose_runtime(device, precision)
+    with joined_workers() as workers:
+        trainer = Trainer(data, recipe, architecture, runtime, output, workers)
+        if resume:
+            trainer.restore_state()
+        run, saved_at = trainer.run, time.monotonic()
+        while not run.finished:
+            loss = trainer.take_step()
+            done = recipe.share_done(run.step, run.seconds)
+            run.finished = done == 1
+            stopping = workers.totals(should_stop())[0] > 0
+            if workers.rank == 0:
+                is_due = done * recipe.validations >= len(run.history) + 1
+                if is_due or run.finished:
+                    trainer.validate()
+                if run.finished:
+                    trainer.finish()
+                elif is_due or stopping or time.monotonic() - saved_at > SAVE_EVERY_SECONDS:
+                    trainer.save_state()
+                    saved_at = time.monotonic()
+                best = "" if run.best_psnr is None else f", best validation {run.best_psnr:.2f} dB"
+                progress(done, f"step {run.step}, loss {loss:.4f}{best}")
+            if stopping:
+                break
     return run
 
 
@@ -116,34 +122,45 @@ class Trainer:
         architecture: Architecture,
         runtime: Runtime,
         output: Path,
+        workers: Workers,
     ) -> None:
         images = [*data.train.values(), *data.masks]
         height, width = (min(recipe.crop[a], *(image.shape[a] for image in images)) for a in (0, 1))
         self.recipe = replace(recipe, crop=(height, width))
         self.data, self.runtime, self.output = data, runtime, output
+        self.workers = workers
         self.description = data.describe()
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(recipe.seed)
             self.network = LSST(replace(architecture, bands=data.bands)).to(runtime.device)
+        if recipe.batch_is_one_scene:
+            self.network.treat_batch_as_one_scene()
         self.optimiser = Optimiser(self.network, recipe)
         scenes = [scene.to(runtime.device) for scene in data.train.values()]
         self.batches = Batches(scenes, data.masks, data.step, self.recipe)
         self.run = Run()
 
     def take_step(self) -> float:
-        run, started = self.run, time.perf_counter()
-        operator, measurements, cubes = self.batches[run.step]
-        estimates = estimate_cube(self.network, operator, measurements, self.runtime.dtype)
+        run, workers = self.run, self.workers
+        started, cpu_started = time.perf_counter(), time.process_time()
+        operator, measurements, cubes = self.batches[run.step * workers.count + workers.rank]
+        estimates = estimate_cube(
+            self.network, operator, measurements, self.runtime.dtype, self.recipe.batch_is_one_scene
+        )
         loss = LOSSES[self.recipe.loss](estimates, cubes)
         torch.autograd.backward(loss)
+        workers.average_gradients(self.network.parameters())
         done = self.recipe.share_done(run.step, run.seconds)
         if not self.optimiser.step(self.recipe.rate_factor(done)):
             kept = f"The best weights so far are in {self.output}." if run.history else ""
             raise PrismlabError(f"The loss is not finite at step {run.step + 1}. {kept}".strip())
-        value = loss.item()
+        total_loss, seconds, cpu_seconds = workers.totals(
+            loss.item(), time.perf_counter() - started, time.process_time() - cpu_started
+        )
         run.step += 1
-        run.seconds += time.perf_counter() - started
-        return value
+        run.seconds += seconds / workers.count
+        run.cpu_seconds += cpu_seconds
+        return total_loss / workers.count
 
     def validate(self) -> None:
         """Score the held-out scenes through the first mask, and keep the weights if the best."""
@@ -165,9 +182,11 @@ class Trainer:
         if is_best:
             self._checkpoint(psnr).save(self.output)
 
-    def record_total_cost(self) -> None:
+    def finish(self) -> None:
+        """Charge the kept weights with the whole run, and drop the state for resuming."""
         best = Checkpoint.load(self.output)
         replace(best, training=best.training | self._cost()).save(self.output)
+        state_path(self.output).unlink(missing_ok=True)
 
     def save_state(self) -> None:
         tensors = self.network.state_dict() | self.optimiser.state()
@@ -188,12 +207,14 @@ class Trainer:
     def _settings(self) -> dict[str, Any]:
         fixed = {k: v for k, v in asdict(self.recipe).items() if k not in ("steps", "minutes")}
         camera = {"data": self.description["sha256"], "step": self.data.step}
-        return fixed | asdict(self.network.architecture) | camera
+        return fixed | asdict(self.network.architecture) | camera | {"workers": self.workers.count}
 
     def _cost(self) -> dict[str, Any]:
         return {
             "steps": self.run.step,
             "seconds": self.run.seconds,
+            "cpu_seconds": self.run.cpu_seconds,
+            "workers": self.workers.count,
             "hardware": self.runtime.hardware,
             "precision": self.runtime.precision,
             "history": self.run.history,

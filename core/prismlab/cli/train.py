@@ -54,6 +54,8 @@ def train(
     from prismlab.cassi.lsst import ARCHITECTURES
     from prismlab.cassi.recipe import PRESETS
     from prismlab.cassi.training_data import load_training_data
+    from prismlab.cassi.workers import is_lead
+    from prismlab.runtime import keep_freed_memory
 
     architecture = replace(_named(ARCHITECTURES, model, "model"), lscb=lscb, attention=attention)
     given: dict[str, Any] = {"loss": loss, "batch": batch, "crop": crop, "seed": seed}
@@ -63,6 +65,7 @@ def train(
     recipe = replace(_named(PRESETS, preset, "preset"), **changes)
     output = output or workspace() / "checkpoints" / f"my-{model}.safetensors"
     training.check_output(output, resume)
+    keep_freed_memory()
     data = load_training_data(
         folder,
         validation,
@@ -84,6 +87,8 @@ def train(
             progress=progress,
             should_stop=should_stop,
         )
+    if not is_lead():
+        return
     text = f"Stopped at step {run.step}. Add --resume to the same command to continue."
     if run.finished:
         text = f"{output}: {run.best_psnr:.2f} dB on validation, after {run.step} steps."
