@@ -16,7 +16,7 @@ sample_strip()
 for column, (title, text) in zip(
     st.columns(3, border=True),
     {
-        "Bring a snapshot and its mask": "NumPy, MATLAB, TIFF or ENVI files of any size. "
+        "Bring a snapshot and its mask": "As NumPy, MATLAB, TIFF or ENVI files. "
         "No camera at hand? Start from a sample, a public capture, or a cube to simulate.",
         "See every band and spectrum": "Slide through the bands, click a pixel for its curve, "
         "and download the cube with its wavelengths.",

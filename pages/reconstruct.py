@@ -17,8 +17,8 @@ with errors_shown():
         display = snapshot.reconstructed(method)
         st.caption(as_text(f"{snapshot.description} {quality.run_facts(display)}"))
         quality.headline(display)
-        for note in display.result.notes:
-            st.warning(as_text(note), icon=":material/info:")
+        if notes := display.result.notes:
+            st.warning("  \n".join(map(as_text, notes)), icon=":material/info:")
 
     explore, gallery, errors, compare, downloads = st.tabs(
         ["Explore", "All bands", "Errors", "Compare methods", "Download"],

@@ -14,6 +14,7 @@ def test_a_flat_spectrum_is_grey_at_any_band_spacing(wavelengths):
     assert rendering.to_srgb(rendering.linear_colour(cube)).ravel().tolist() == [118] * 3
 
 
+@pytest.mark.filterwarnings("ignore:.*(shape|boundaries)")
 def test_colours_agree_with_colour_science():
     colour = rendering.colour_science()
     wavelengths = np.concatenate([np.arange(400, 500, 3), np.arange(500, 701, 10)])

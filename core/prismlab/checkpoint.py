@@ -1,7 +1,7 @@
 """Weights with everything needed to use and judge them, in one safetensors file."""
 
 import json
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -39,6 +39,14 @@ class Checkpoint:
             return cls(weights, **facts)
         except TypeError as error:
             raise PrismlabError(f"{path.name} is a damaged checkpoint: {error}.") from error
+
+
+def record_scores(path: Path, name: str, scores: dict[str, Any]) -> None:
+    """Add what was measured on a checkpoint's weights to its file."""
+    checkpoint = Checkpoint.load(path)
+    if not isinstance(checkpoint.scores.get(name, {}), dict):
+        raise PrismlabError(f"{name} is set by training; record under another name.")
+    replace(checkpoint, scores=checkpoint.scores | {name: scores}).save(path)
 
 
 def save_tensors(path: Path, kind: str, tensors: dict[str, Tensor], facts: dict[str, Any]) -> None:

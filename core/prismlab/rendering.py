@@ -10,7 +10,7 @@ from prismlab.cube import Array, Cube, interpolation_matrix
 
 # A true colour needs blue, green and red to have been measured.
 TRUE_COLOUR_RANGE = (480, 600)
-WHITE_PERCENTILE = 99.5
+WHITE_PERCENTILE = 99.9
 _SRGB_LEVELS = 4096
 
 

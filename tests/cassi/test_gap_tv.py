@@ -13,9 +13,10 @@ def test_the_denoiser_converges_to_scikit_images():
     expected = denoise_tv_chambolle(profile, weight=0.2, eps=0, max_num_iter=5000)
     for shape in ((24, 1, 1), (1, 24, 1)):
         noisy = torch.from_numpy(profile).view(shape).expand(24, 24, 1)
-        denoiser = TotalVariation(noisy.contiguous())
+        denoiser = TotalVariation(cube := noisy.clone())
         for _ in range(3000):
-            denoiser.step(cube := noisy.clone(), 0.2)
+            cube.copy_(noisy)
+            denoiser.step(0.2)
         np.testing.assert_allclose(
             cube, np.broadcast_to(expected.reshape(shape), cube.shape), atol=2e-3
         )

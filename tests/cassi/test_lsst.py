@@ -99,3 +99,12 @@ def test_losses_have_finite_gradients_on_black_pixels(name):
     estimate = torch.zeros(1, 2, 2, 3, requires_grad=True)
     LOSSES[name](estimate, torch.zeros(1, 2, 2, 3)).backward()
     assert estimate.grad.isfinite().all()
+
+
+def test_attention_over_a_batch_is_that_of_its_samples_laid_end_to_end():
+    network = scrambled(Architecture())
+    block = network.stages[0].encoders[0][0].sstb
+    x, _ = inputs(28, 1)
+    expected = block.attention_map(x.flatten(0, 1)[None])
+    network.treat_batch_as_one_scene()
+    torch.testing.assert_close(block.attention_map(x), expected.expand(2, -1, -1))

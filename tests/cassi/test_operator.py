@@ -50,7 +50,7 @@ def test_the_adjoint_passes_the_dot_test(camera):
 def test_the_adjoint_inverts_the_camera_on_its_range(camera):
     operator, x = camera
     y = operator(x)
-    least_norm = operator.adjoint(y / operator.coverage(2).clamp_min(1e-300))
+    least_norm = operator.adjoint(y / operator.energy().clamp_min(1e-300))
     torch.testing.assert_close(operator(least_norm), y)
 
 

@@ -73,8 +73,8 @@ def test_a_time_budget_ends_the_run(data, output):
 
 
 def test_a_non_finite_loss_stops_the_run_and_keeps_the_last_good_weights(data, output, monkeypatch):
-    factors, rmse = iter([1, 1, 1, np.nan]), LOSSES["rmse"]
-    monkeypatch.setitem(LOSSES, "rmse", lambda *cubes: rmse(*cubes) * next(factors))
+    factors, focal = iter([1, 1, 1, np.nan]), LOSSES["focal"]
+    monkeypatch.setitem(LOSSES, "focal", lambda *cubes: focal(*cubes) * next(factors))
     with pytest.raises(PrismlabError, match="not finite at step 4"):
         train(data, output, SHORT)
     kept = Checkpoint.load(output)
@@ -89,7 +89,7 @@ def test_earlier_runs_are_never_overwritten_or_resumed_with_other_settings(data,
     with pytest.raises(PrismlabError, match="has an unfinished run"):
         train(data, output, SHORT)
     with pytest.raises(PrismlabError, match="changed: loss, lscb"):
-        train(data, output, replace(SHORT, loss="focal"), Architecture(lscb=False), resume=True)
+        train(data, output, replace(SHORT, loss="rmse"), Architecture(lscb=False), resume=True)
     train(data, output, SHORT, resume=True)
     with pytest.raises(PrismlabError, match="exists already"):
         train(data, output, SHORT)
@@ -115,7 +115,7 @@ def test_batches_mix_masks_and_noise_and_leave_the_scenes_alone(data):
 
 def test_scenes_of_another_band_count_or_a_lone_scene_are_refused(cubes):
     np.save(cubes / "scene3.npy", np.ones((20, 20, 5)))
-    with pytest.raises(PrismlabError, match="scene3: It has 5 bands"):
+    with pytest.raises(PrismlabError, match=r"scene3\.npy: It has 5 bands"):
         load_training_data(cubes)
     with pytest.raises(PrismlabError, match="left to train on"):
         load_training_data(cubes, validation=cubes)

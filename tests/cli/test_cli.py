@@ -1,4 +1,5 @@
 import json
+import shutil
 import signal
 import subprocess
 import sys
@@ -7,6 +8,7 @@ import numpy as np
 import pytest
 
 import prismlab
+from prismlab.cassi.methods import shipped_checkpoints
 from prismlab.checkpoint import Checkpoint
 from prismlab.cli import main
 
@@ -125,6 +127,14 @@ def test_evaluate_prints_a_row_for_each_scene(run, files, scene):
     assert [line.split()[0] for line in out.splitlines()] == ["lsst-s", "portrait", "mean"]
 
 
+def test_evaluate_records_its_scores_in_a_checkpoint(result, files, scene):
+    (files / "scenes").mkdir()
+    np.save(files / "scenes/portrait.npy", scene.values)
+    shutil.copy(shipped_checkpoints()["lsst-s"], files / "copy.safetensors")
+    scores = result("evaluate scenes --mask mask.npy --method copy.safetensors --record mine")
+    assert Checkpoint.load(files / "copy.safetensors").scores["mine"] == scores
+
+
 def test_perf_compares_paths_that_give_the_same_result(result):
     literal, tuned, *_ = result("perf --size 64 --repeats 1")["timings"]
     assert tuned["psnr"] == pytest.approx(literal["psnr"], abs=0.01)
@@ -143,6 +153,26 @@ def test_interrupted_training_resumes(result, cubes, files):
     assert (process.returncode, stopped["finished"]) == (130, False)
     assert result(f"{line} --steps {stopped['step'] + 2} --resume")["step"] == stopped["step"] + 2
     assert Checkpoint.load(files / "w.safetensors").architecture["lscb"] is False
+
+
+def test_two_torchrun_workers_make_one_run_on_twice_the_crops(result, cubes, files):
+    line = f"train {cubes} --crop 16 32 --steps 3 --device cpu"
+    launcher = "-m torch.distributed.run --standalone --local-addr 127.0.0.1 --nproc-per-node 2"
+    command = [
+        sys.executable,
+        *launcher.split(),
+        *COMMAND[1:],
+        *line.split(),
+        "-o",
+        "two",
+        "--json",
+    ]
+    together = json.loads(
+        subprocess.run(command, cwd=files, capture_output=True, check=True).stdout
+    )
+    alone = result(f"{line} -o one")
+    assert (together["step"], Checkpoint.load(files / "two").training["workers"]) == (3, 2)
+    assert together["validation_psnr"] != alone["validation_psnr"]
 
 
 @pytest.mark.parametrize("line", ["--help", "info truth.npz"])

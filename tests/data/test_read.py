@@ -103,8 +103,8 @@ def test_a_folder_of_scenes_as_cave_is_downloaded(tmp_path):
     for band in range(11):
         Image.fromarray(counts[..., band]).save(folder / f"beads_ms_{band + 1}.png")
     np.savetxt(tmp_path / "wavelengths_nm.txt", np.arange(400, 510, 10))
-    [(name, cube)] = read_scenes(scene_paths(tmp_path))
-    assert (name, cube.wavelengths[-1]) == ("beads_ms", 500)
+    [(path, cube)] = read_scenes(scene_paths(tmp_path))
+    assert (path.name, cube.wavelengths[-1]) == ("beads_ms", 500)
     np.testing.assert_allclose(cube.values, counts / 65535, rtol=1e-6)
 
 

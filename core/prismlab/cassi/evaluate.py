@@ -9,11 +9,10 @@ from prismlab.cassi.methods import load_method
 from prismlab.cassi.reconstruct import reconstruct
 from prismlab.cassi.rig import rig_of_mask
 from prismlab.cassi.simulate import fit_to_mask, simulate
-from prismlab.cube import STANDARD_WAVELENGTHS, Cube
+from prismlab.cube import Cube
 from prismlab.data.downloads import standard_mask
-from prismlab.data.read import Source, read_array, read_wavelengths
+from prismlab.data.read import Source, read_array
 from prismlab.data.scenes import read_scenes, scene_paths
-from prismlab.errors import PrismlabError
 from prismlab.metrics import CONVENTIONS, score
 from prismlab.paths import PathLike, data_folder
 from prismlab.progress import Progress, silent
@@ -44,18 +43,14 @@ def evaluate(
     paths = scene_paths(data_folder() / "cave" / "test" if folder is None else Path(folder))
     pattern = read_array(standard_mask() if mask is None else mask, "mask")
     trained = None if method == "auto" else load_method(method, choose_runtime(device)).checkpoint
-    camera: Any = trained.wavelengths if trained else STANDARD_WAVELENGTHS
-    camera = camera if wavelengths is None else read_wavelengths(wavelengths)
+    if wavelengths is None and trained:
+        wavelengths = trained.wavelengths
     step = step if step is not None else trained.step if trained else 2
 
     rows: list[dict[str, Any]] = []
     notes: dict[str, None] = {}
-    for name, cube in read_scenes(paths, cube_wavelengths):
-        progress(len(rows) / len(paths), name)
-        try:
-            cube = cube if camera is None else cube.resampled(camera)
-        except PrismlabError as error:
-            raise PrismlabError(f"Scene {name}: {error}") from error
+    for path, cube in read_scenes(paths, wavelengths, cube_wavelengths):
+        progress(len(rows) / len(paths), path.stem)
         plain_mask = rig_of_mask(pattern, cube.bands, step, direction).operator.mask.numpy()
         truth, scene_mask = fit_to_mask(cube, plain_mask)
         rig: dict[str, Any] = {"step": step, "direction": direction}
@@ -66,14 +61,14 @@ def evaluate(
             snapshot,
             scene_mask,
             method,
-            wavelengths=camera,
+            wavelengths=cube.wavelengths,
             device=device,
             precision=precision,
             **rig,
         )
         notes |= dict.fromkeys(result.notes)
         rows.append(
-            {"scene": name, "method": result.method, "shape": truth.values.shape}
+            {"scene": path.stem, "method": result.method, "shape": truth.values.shape}
             | {"seconds": result.seconds, "residual": result.residual}
             | _both_conventions(result, truth)
         )

@@ -14,6 +14,7 @@ ITERATIONS = 100
 # As a share of the mean of A A^T; keeps pixels that see almost no light from dividing by zero.
 ENERGY_FLOOR = 0.01
 DUAL_STEP = 1 / 8
+CACHED_VALUES = 300_000
 
 
 def gap_tv(
@@ -25,20 +26,23 @@ def gap_tv(
     """Alternate the accelerated projection onto `A x = y` with TV denoising of each band."""
     brightness = scene_brightness(operator, measurement[None])[0]
     scaled = measurement / brightness.clamp_min(TINY)
-    energy = operator.coverage(2)
+    energy = operator.energy()
     energy += ENERGY_FLOOR * energy.mean()
     # Each band is contiguous in memory, which is how both the operator and TV walk the cube.
     cube = measurement.new_zeros(operator.bands, *operator.mask.shape[:2]).permute(1, 2, 0)
-    denoiser = TotalVariation(cube)
+    # Bands are denoised apart, so on a CPU a few at a time, which stay in the cache.
+    at_once = max(1, CACHED_VALUES // cube[..., 0].numel()) if cube.is_cpu else operator.bands
+    denoisers = [TotalVariation(bands) for bands in cube.split(at_once, -1)]
     target = torch.zeros_like(scaled)
     for iteration in range(iterations):
         projected = operator(cube)
         target += scaled - projected
-        cube += operator.adjoint((target - projected) / energy)
+        operator.add_adjoint(cube, (target - projected) / energy)
         done = (iteration + 1) / iterations
-        denoiser.step(cube, FIRST_WEIGHT * (LAST_WEIGHT / FIRST_WEIGHT) ** done)
+        for denoiser in denoisers:
+            denoiser.step(FIRST_WEIGHT * (LAST_WEIGHT / FIRST_WEIGHT) ** done)
         progress(done, f"iteration {iteration + 1} of {iterations}")
-    return cube * brightness
+    return cube.mul_(brightness)
 
 
 class TotalVariation:
@@ -47,21 +51,20 @@ class TotalVariation:
     The dual is kept between calls, so one step is enough while the input changes slowly.
     """
 
-    def __init__(self, like: Tensor) -> None:
-        self.duals = (torch.zeros_like(like[1:]), torch.zeros_like(like[:, 1:]))
+    def __init__(self, cube: Tensor) -> None:
+        self.cube = cube
+        self.down, self.across = torch.zeros_like(cube[1:]), torch.zeros_like(cube[:, 1:])
 
-    def step(self, cube: Tensor, weight: float) -> None:
-        """Move `cube`, in place, towards the minimiser of `|x - cube|^2 / 2 + weight * TV(x)`."""
-        smooth = self._add_divergence(cube.clone())
-        down, across = self.duals
-        down.add_(smooth[1:] - smooth[:-1], alpha=DUAL_STEP).clamp_(-weight, weight)
-        across.add_(smooth[:, 1:] - smooth[:, :-1], alpha=DUAL_STEP).clamp_(-weight, weight)
-        self._add_divergence(cube)
+    def step(self, weight: float) -> None:
+        """Move the cube, in place, towards the minimiser of `|x - cube|^2 / 2 + weight TV(x)`."""
+        smooth = self._add_divergence(self.cube.clone())
+        self.down.add_(smooth[1:] - smooth[:-1], alpha=DUAL_STEP).clamp_(-weight, weight)
+        self.across.add_(smooth[:, 1:] - smooth[:, :-1], alpha=DUAL_STEP).clamp_(-weight, weight)
+        self._add_divergence(self.cube)
 
     def _add_divergence(self, cube: Tensor) -> Tensor:
-        down, across = self.duals
-        cube[:-1].add_(down)
-        cube[1:].sub_(down)
-        cube[:, :-1].add_(across)
-        cube[:, 1:].sub_(across)
+        cube[:-1].add_(self.down)
+        cube[1:].sub_(self.down)
+        cube[:, :-1].add_(self.across)
+        cube[:, 1:].sub_(self.across)
         return cube

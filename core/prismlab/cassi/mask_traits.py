@@ -11,9 +11,9 @@ from prismlab.cassi.estimate import open_level
 SAMPLE_SIDE = 256
 # For each trait: how far past the trained range it may lie, and how to name it.
 TRAITS = {
+    "band_spread": (0.05, "its variation between bands"),
     "open_share": (0.1, "its open share"),
     "grain": (0.2, "its correlation between pixels two apart"),
-    "band_spread": (0.05, "its variation between bands"),
 }
 
 TraitRanges = dict[str, list[float]]

@@ -2,8 +2,10 @@
 
 from typing import Literal, get_args
 
+import torch
 from torch import Tensor, nn
 
+from prismlab.cube import size
 from prismlab.errors import PrismlabError
 
 Direction = Literal["right", "left", "down", "up"]
@@ -47,10 +49,24 @@ class Operator(nn.Module):
 
     def forward(self, cube: Tensor) -> Tensor:
         """The noise-free measurement of a cube."""
-        return self._disperse(cube * self.mask)
+        if cube.shape[-3:] != (expected := (*self.mask.shape[-3:-1], self.bands)):
+            raise PrismlabError(
+                f"This camera takes {size(expected)} cubes, not {size(cube.shape)}."
+            )
+        cube, mask = torch.broadcast_tensors(cube, self.mask)
+        shape = list(cube.shape[:-1])
+        shape[self.axis] += self.span
+        measurement = cube.new_zeros(shape, dtype=torch.result_type(cube, mask))
+        for band in range(self.bands):
+            self.window(measurement, band).addcmul_(cube[..., band], mask[..., band])
+        return measurement
 
     def adjoint(self, measurement: Tensor) -> Tensor:
         return self.shift_back(measurement) * self.mask
+
+    def add_adjoint(self, cube: Tensor, measurement: Tensor) -> None:
+        """`cube += adjoint(measurement)`, with no temporary cube."""
+        cube.addcmul_(self.shift_back(measurement), self.mask)
 
     def shift_back(self, measurement: Tensor) -> Tensor:
         """Each band's window of the measurement. No mask is applied, so this is not the adjoint."""
@@ -64,9 +80,9 @@ class Operator(nn.Module):
         offset = self.span - self.step * band if self.backwards else self.step * band
         return measurement.narrow(self.axis, offset, measurement.shape[self.axis] - self.span)
 
-    def coverage(self, power: int = 1) -> Tensor:
-        """The sum of `mask ** power` on each sensor pixel; power 2 is the diagonal of A A^T."""
-        return self._disperse((self.mask**power).expand(*self.mask.shape[:-1], self.bands))
+    def energy(self) -> Tensor:
+        """A A^T, which is diagonal: the sum of the squared mask on each sensor pixel."""
+        return self.forward(self.mask.expand(*self.mask.shape[:-1], self.bands))
 
     def to_rightward(self, cube: Tensor) -> Tensor:
         """Turn a cube so that this camera's dispersion points to the right."""
@@ -77,14 +93,6 @@ class Operator(nn.Module):
         """Undo `to_rightward`."""
         cube = cube.flip(-2) if self.backwards else cube
         return cube.transpose(-3, -2) if self.axis == -2 else cube
-
-    def _disperse(self, cube: Tensor) -> Tensor:
-        shape = list(cube.shape[:-1])
-        shape[self.axis] += self.span
-        measurement = cube.new_zeros(shape)
-        for band in range(self.bands):
-            self.window(measurement, band).add_(cube[..., band])
-        return measurement
 
 
 def check_dispersion(bands: int | None, step: int, direction: str) -> None:

@@ -13,7 +13,7 @@ class Recipe:
 
     steps: int | None = None
     minutes: float | None = None
-    loss: str = "rmse"
+    loss: str = "focal"
     batch: int = 5
     crop: tuple[int, int] = (24, 128)
     # The crops of a batch share their scale and attention, as the parts of one scene do.
@@ -61,7 +61,6 @@ PRESETS = {
     # Section IV-A. The paper gives 300 epochs; its toolbox draws 5,000 crops in each.
     "paper": Recipe(
         steps=300_000,
-        loss="focal",
         batch=5,
         crop=(256, 256),
         batch_is_one_scene=False,

@@ -10,8 +10,7 @@ import torch
 from torch import Tensor
 
 from prismlab.cassi.rig import rig_of_mask
-from prismlab.cube import STANDARD_WAVELENGTHS, Cube
-from prismlab.data.read import Source, read_array, read_wavelengths
+from prismlab.data.read import Source, read_array
 from prismlab.data.scenes import read_scenes, scene_paths
 from prismlab.errors import PrismlabError
 from prismlab.paths import PathLike
@@ -58,30 +57,19 @@ def load_training_data(
 ) -> TrainingData:
     """Read a folder of cubes, or one with `train` and `val` folders in it.
 
-    With no validation folder every eighth scene is held out. Scenes are interpolated to the
-    camera's `wavelengths`: by default the standard 28 if the first cube covers them, else its own.
+    With no validation folder every eighth scene is held out. See `read_scenes` for wavelengths.
     """
     train_paths, validation_paths = _split(Path(folder), validation)
     paths = train_paths + validation_paths
-    camera = None if wavelengths is None else read_wavelengths(wavelengths).tolist()
     scenes: dict[Path, Tensor] = {}
-    for path, (name, cube) in zip(paths, read_scenes(paths, cube_wavelengths), strict=True):
-        if not scenes:
-            camera = camera or _default_camera(cube)
-            bands = len(camera) if camera else cube.bands
-        try:
-            cube = cube.resampled(camera) if camera else cube
-            if cube.bands != bands:
-                raise PrismlabError(f"It has {cube.bands} bands, and the first scene {bands}.")
-        except PrismlabError as error:
-            raise PrismlabError(f"Scene {name}: {error}") from error
+    for path, cube in read_scenes(paths, wavelengths, cube_wavelengths):
         scenes[path] = torch.from_numpy(cube.values).half().contiguous()
-    rigs = [rig_of_mask(read_array(mask, "mask"), bands, step, direction) for mask in masks]
+    rigs = [rig_of_mask(read_array(mask, "mask"), cube.bands, step, direction) for mask in masks]
     return TrainingData(
         train={path.name: scenes[path] for path in train_paths},
         validation={path.name: scenes[path] for path in validation_paths},
         masks=[rig.operator.to_rightward(rig.operator.mask) for rig in rigs],
-        wavelengths=camera,
+        wavelengths=None if cube.wavelengths is None else cube.wavelengths.tolist(),
         step=step,
     )
 
@@ -100,11 +88,3 @@ def _split(folder: Path, validation: PathLike | None) -> tuple[list[Path], list[
             "at least two are needed."
         )
     return remaining, held_out
-
-
-def _default_camera(cube: Cube) -> list[float] | None:
-    if cube.wavelengths is None:
-        return None
-    if cube.covers(STANDARD_WAVELENGTHS):
-        return list(STANDARD_WAVELENGTHS)
-    return [float(wavelength) for wavelength in cube.wavelengths]

@@ -7,6 +7,7 @@ from typer import Argument, Option
 
 from prismlab.cli import options
 from prismlab.cli.output import figure, note, progress_bar, report, table
+from prismlab.errors import PrismlabError
 
 
 def evaluate(
@@ -21,13 +22,19 @@ def evaluate(
     cube_wavelengths: options.CubeWavelengths = None,
     shot_bits: options.ShotBits = None,
     read_noise: options.ReadNoise = 0.0,
+    record: Annotated[
+        str | None, Option(help="Store the scores under this name in the --method file.")
+    ] = None,
     device: options.Device = "auto",
     precision: options.Precision = "auto",
     as_json: options.Json = False,
 ) -> None:
     """Score a method on simulated snapshots of known cubes, scene by scene."""
     from prismlab.cassi import evaluate as evaluation
+    from prismlab.checkpoint import record_scores
 
+    if record and not Path(method).is_file():
+        raise PrismlabError("--record writes into a checkpoint, so --method must be its file.")
     with progress_bar("Evaluating") as progress:
         result = evaluation.evaluate(
             folder,
@@ -43,6 +50,8 @@ def evaluate(
             precision=precision,
             progress=progress,
         )
+    if record:
+        record_scores(Path(method), record, result)
     note(result["notes"])
     header = (result["method"], "PSNR dB", "SSIM", "SAM °", "8-bit PSNR dB", "8-bit SSIM")
     rows = [_score_row(scene["scene"], scene) for scene in result["scenes"]]

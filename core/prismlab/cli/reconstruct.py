@@ -146,7 +146,7 @@ def reconstruct(
 def _targets(measurements: list[Path], output: Path, suffix: str) -> list[Path]:
     from prismlab.data.write import WRITERS
 
-    if len(measurements) == 1 and not output.is_dir():
+    if len(measurements) == 1 and output.suffix and not output.is_dir():
         return [output]
     if output.suffix.lower() in WRITERS and not output.is_dir():
         raise PrismlabError(f"Several measurements need a folder for output, not {output.name}.")

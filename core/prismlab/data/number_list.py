@@ -9,16 +9,18 @@ from prismlab.errors import PrismlabError
 
 TEXT_SUFFIXES = (".txt", ".csv", ".tsv")
 NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
+QUOTED_DECIMAL_COMMA = re.compile(r'"(\d+),(\d+)"')
 UNIT = re.compile(r"(?<=[\d\s])(nm|[uµμ]m)\b", re.IGNORECASE)
 
 
 def parse_number_list(text: str, name: str) -> Array:
     """One row or one column of numbers, under any title and beside an optional band index."""
+    text = QUOTED_DECIMAL_COMMA.sub(r"\1.\2", text)
     lines = [UNIT.sub("", line.partition("#")[0]) for line in text.splitlines()]
     data = [line for line in lines if (cells := _cells(line, ",")) and _numeric(cells)]
     # A comma is a decimal mark if there is no other and something else separates the numbers.
     joined = "\n".join(data)
-    commas_separate = "." in joined or re.search(r",\d+,\d|\d\"?,[\s\"]*[ \"]\d", joined)
+    commas_separate = "." in joined or re.search(r',\d+,\d|\d"?,[ "]+\d', joined)
     rows: list[list[float]] = []
     for number, line in enumerate(lines, 1):
         cells = _cells(line, "," if commas_separate else "")

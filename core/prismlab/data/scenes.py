@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from prismlab.cube import Array, Cube, require_finite
+import numpy as np
+
+from prismlab.cube import STANDARD_WAVELENGTHS, Array, Cube, require_finite
 from prismlab.data.formats import ENVI_DATA_SUFFIXES, READERS, band_files, visible_entries
 from prismlab.data.read import Source, read_cube, read_wavelengths
 from prismlab.errors import PrismlabError
@@ -27,22 +29,34 @@ def scene_paths(folder: Path) -> list[Path]:
     return paths
 
 
-def read_scenes(paths: list[Path], wavelengths: Source | None = None) -> Iterator[tuple[str, Cube]]:
-    """Each scene by name, with white at 1.
+def read_scenes(
+    paths: list[Path], wavelengths: Source | None = None, cube_wavelengths: Source | None = None
+) -> Iterator[tuple[Path, Cube]]:
+    """Each scene with white at 1, interpolated to the camera's `wavelengths`.
 
-    `wavelengths`, or else a wavelengths_nm.txt beside the scenes or one folder up, labels the
-    scenes that have none of their own.
+    These default to the standard 28 if the first scene covers them, and else to its own bands.
+    Scenes that store no wavelengths take `cube_wavelengths`, or those of a wavelengths_nm.txt
+    beside them or one folder up.
     """
+    camera = None if wavelengths is None else read_wavelengths(wavelengths)
+    given = None if cube_wavelengths is None else read_wavelengths(cube_wavelengths)
+    bands = 0
     for path in paths:
         try:
-            listed = _listed_near(path) if wavelengths is None else read_wavelengths(wavelengths)
             cube = read_cube(path)
-            if cube.wavelengths is None and listed is not None:
-                cube = read_cube(cube, wavelengths=listed)
+            if cube.wavelengths is None:
+                cube = read_cube(cube, wavelengths=_listed_near(path) if given is None else given)
             require_finite(cube.values, "The cube")
+            if camera is None and not bands:
+                covers = cube.covers(STANDARD_WAVELENGTHS)
+                camera = np.array(STANDARD_WAVELENGTHS) if covers else cube.wavelengths
+            cube = cube.unit_scaled() if camera is None else cube.unit_scaled().resampled(camera)
+            bands = bands or cube.bands
+            if cube.bands != bands:
+                raise PrismlabError(f"It has {cube.bands} bands, and the first scene {bands}.")
         except PrismlabError as error:
             raise PrismlabError(f"Scene {path.name}: {error}") from error
-        yield path.stem, cube.unit_scaled()
+        yield path, cube
 
 
 def _listed_near(scene: Path) -> Array | None:

@@ -12,12 +12,15 @@ import streamlit as st
 from PIL import Image
 
 from prismlab.cube import Array
+from prismlab.rendering import to_srgb
 
 # Okabe and Ito's palette, less black and yellow, which vanish on one theme or the other.
 LINE_COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00")
 GREY, ERROR, SIGNED, CORRELATION = "gray", "inferno", "RdBu_r", "viridis"
 LONGEST_SENT_SIDE = 1024
-HEIGHT = 340
+HEIGHT = 380
+# The room for an image in one of two columns at laptop width, and for what surrounds it.
+IMAGE_SIDE, AXIS_HEIGHT, BAR_HEIGHT = 370, 60, 75
 
 
 def show(figure: go.Figure, title: str, how_to_read: str, key: str) -> None:
@@ -37,34 +40,48 @@ def png_uri(pixels: Array, palette: bytes | None = None) -> str:
     return "data:image/png;base64," + base64.b64encode(buffer.getvalue()).decode()
 
 
-def picture(pixels: Array, palette: bytes | None = None, height: int = HEIGHT) -> go.Figure:
+def picture(pixels: Array, palette: bytes | None = None, side: int = IMAGE_SIDE) -> go.Figure:
     """An 8-bit image on axes in pixels."""
     rows, columns = pixels.shape[:2]
     shrink = max(1.0, max(rows, columns) / LONGEST_SENT_SIDE)
     image = go.Image(source=png_uri(pixels, palette), dx=shrink, dy=shrink, hoverinfo="x+y")
     axis = {"showgrid": False, "zeroline": False, "constrain": "domain"}
     return go.Figure(image).update_layout(
-        height=height,
+        height=AXIS_HEIGHT + round(side * min(1, max(0.3, rows / columns))),
         xaxis=axis | {"title": "Column (px)", "range": (-0.5, columns - 0.5)},
-        yaxis=axis | {"title": "Row (px)", "range": (rows - 0.5, -0.5)},
+        yaxis=axis | {"title": "Row (px)", "range": (rows - 0.5, -0.5), "constraintoward": "top"},
     )
 
 
 def heat_map(
-    values: Array, low: float, high: float, scale: str, unit: str, height: int = HEIGHT
+    values: Array, low: float, high: float, scale: str, unit: str, side: int = IMAGE_SIDE
 ) -> go.Figure:
     """A 2-D array with a colour bar; NaN takes the lowest colour."""
     levels = np.nan_to_num((values - low) * (255 / (high - low))).clip(0, 255).round()
-    bar = {"title": {"text": unit, "side": "right"}, "thickness": 10}
-    marker = {"color": [low], "cmin": low, "cmax": high, "colorscale": scale, "colorbar": bar}
-    figure = picture(levels.astype(np.uint8), _palette(scale), height)
+    colours = _colours(scale)
+    # As "rgb(...)": Streamlit takes near-black hex colours for placeholders of its theme.
+    stops = [f"rgb{tuple(colour)}" for colour in colours[::5].tolist()]
+    marker = {"color": [low], "cmin": low, "cmax": high, "colorscale": stops}
+    marker["colorbar"] = {
+        "title": {"text": unit, "side": "top", "font_size": 12},
+        "orientation": "h",
+        "thickness": 8,
+        "outlinewidth": 0,
+        "len": 0.8,
+        "ypad": 2,
+    }
+    figure = picture(levels.astype(np.uint8), colours.tobytes(), side)
+    figure.layout.height += BAR_HEIGHT
     return figure.add_scatter(x=[None], y=[None], mode="markers", marker=marker, showlegend=False)
 
 
 @cache
-def _palette(scale: str) -> bytes:
+def _colours(scale: str) -> Array:
+    """(256, 3) bytes. Grey is sRGB-encoded, so that light looks as bright as it is."""
+    if scale == GREY:
+        return to_srgb(np.linspace([0] * 3, [1] * 3, 256))
     colours = plotly.colors.sample_colorscale(scale, 256, colortype="tuple")
-    return bytes(round(255 * part) for colour in colours for part in colour)
+    return np.asarray(np.round(255 * np.array(colours)), np.uint8)
 
 
 def curves(

@@ -176,7 +176,9 @@ def _simulated(
     name: str, description: str, cube: Cube, mask: Array, shot_bits: int | None, **dispersion: Any
 ) -> Snapshot:
     measurement = simulate(cube, mask, shot_bits=shot_bits, **dispersion)
-    return Snapshot(name, description, measurement, mask, dispersion | {"truth": cube})
+    return Snapshot(
+        name, description, measurement, mask, dispersion | {"truth": cube, "bands": cube.bands}
+    )
 
 
 def _dispersion() -> dict[str, Any]:

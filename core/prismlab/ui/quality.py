@@ -10,7 +10,7 @@ from prismlab.ui.bands import VALUE, band_slider
 from prismlab.ui.display import Display, Errors
 from prismlab.ui.frame import as_text
 
-SMALL = 270
+SMALL = 230
 ABSOLUTE_ERROR = "Absolute error"
 RESIDUAL_HELP = (
     "How much of the measurement the cube fails to reproduce when it is put back through the "
@@ -97,7 +97,7 @@ def _overall_errors(display: Display, errors: Errors) -> None:
         figures.show(
             figures.heat_map(errors.sam, 0, top, figures.ERROR, "Spectral angle (°)"),
             "SAM map",
-            "Brighter is a spectrum of more wrong shape, whatever its brightness.",
+            "Brighter is a larger error in the spectrum's shape, whatever its level.",
             "sam",
         )
 

@@ -73,7 +73,7 @@ def _picker(snapshot: Snapshot, display: Display) -> None:
         "image": figures.png_uri(display.colour),
         "rows": rows,
         "columns": columns,
-        "height": figures.HEIGHT + 60,
+        "height": figures.HEIGHT + 40,
         "marks": [{"box": box, "colour": colour} for box, colour in marks],
     }
     component = st.components.v2.component("prismlab_picker", html=_HTML, css=_CSS, js=_JS)
