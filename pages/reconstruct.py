@@ -42,5 +42,6 @@ with errors_shown():
     if compare.open:
         with compare:
             compare_view(snapshot, display)
-    with downloads:
-        downloads_view(snapshot, display)
+    if downloads.open:
+        with downloads:
+            downloads_view(snapshot, display)

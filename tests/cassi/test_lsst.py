@@ -4,8 +4,11 @@ from dataclasses import replace
 import pytest
 import torch
 
+from prismlab import Operator
 from prismlab.cassi import blocks
 from prismlab.cassi.attention import spectrum_reverse, spectrum_shuffle
+from prismlab.cassi.estimate import estimate_cube
+from prismlab.cassi.gap_tv import gap_tv
 from prismlab.cassi.literal import count_multiply_adds, literal_lsst
 from prismlab.cassi.loss import LOSSES, focal_spectrum_loss
 from prismlab.cassi.lsst import ARCHITECTURES, LSST, Architecture
@@ -99,6 +102,15 @@ def test_losses_have_finite_gradients_on_black_pixels(name):
     estimate = torch.zeros(1, 2, 2, 3, requires_grad=True)
     LOSSES[name](estimate, torch.zeros(1, 2, 2, 3)).backward()
     assert estimate.grad.isfinite().all()
+
+
+def test_every_tensor_follows_the_inputs_device():
+    network = LSST(Architecture()).to("meta")
+    operator = Operator(torch.ones(9, 14), 28, direction="up").to("meta")
+    frames = torch.empty(2, 63, 14, device="meta")
+    estimate_cube(network, operator, frames, torch.bfloat16).sum().backward()
+    assert all(parameter.grad.is_meta for parameter in network.parameters())
+    assert gap_tv(operator, frames[0], iterations=1).is_meta
 
 
 def test_attention_over_a_batch_is_that_of_its_samples_laid_end_to_end():

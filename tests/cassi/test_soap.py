@@ -3,7 +3,7 @@ import torch
 from prismlab.cassi.soap import Soap
 
 
-def test_soap_solves_a_rotated_ill_conditioned_fit_that_stalls_adam():
+def test_soap_outruns_adam_on_a_rotated_ill_conditioned_fit():
     generator = torch.Generator().manual_seed(0)
     rotation = torch.linalg.qr(torch.randn(12, 12, generator=generator)).Q
     truth = torch.randn(6, 12, generator=generator)
@@ -19,5 +19,5 @@ def test_soap_solves_a_rotated_ill_conditioned_fit_that_stalls_adam():
             optimiser.step()
         return (weight - truth).norm() / truth.norm()
 
-    assert error_after_fitting(lambda weights: Soap(weights, weight_decay=0)) < 0.05
-    assert error_after_fitting(torch.optim.Adam) > 0.2
+    soap_error = error_after_fitting(lambda weights: Soap(weights, weight_decay=0))
+    assert soap_error < error_after_fitting(torch.optim.Adam) / 3

@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 import signal
 import subprocess
@@ -11,6 +12,7 @@ import prismlab
 from prismlab.cassi.methods import shipped_checkpoints
 from prismlab.checkpoint import Checkpoint
 from prismlab.cli import main
+from prismlab.paths import bundle
 
 COMMAND = [sys.executable, "-m", "prismlab"]
 
@@ -74,6 +76,16 @@ def test_simulate_fits_a_larger_cube_to_the_standard_camera(result, files):
         [101, 205],
         [101, 151, 28],
     )
+
+
+def test_the_manuals_examples_run(result, files):
+    manual = (bundle() / "docs/reconstruct.md").read_text("utf-8")
+    examples = dict(re.findall(r"```(sh|python)\n(.*?)```", manual, re.DOTALL))
+    for line in examples["sh"].splitlines():
+        result(line.removeprefix("prismlab "))
+    exec(examples["python"], {})
+    for name in ("cube.mat", "cubes/meas.tif", "cube.hdr"):
+        assert prismlab.read_cube(files / name).values.shape == (101, 151, 28)
 
 
 def test_info_ignores_nan(result, files):

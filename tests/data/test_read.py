@@ -125,6 +125,11 @@ def test_one_file_serves_each_role_by_its_customary_names(tmp_path):
         np.testing.assert_array_equal(read_array(tmp_path / "all.mat", role), variables[name])
 
 
+def test_a_solvers_lambda_is_not_a_wavelength(tmp_path):
+    scipy.io.savemat(tmp_path / "workspace.mat", {"img": VALUES, "lambda": 0.1})
+    assert read_cube(tmp_path / "workspace.mat").wavelengths is None
+
+
 def test_several_candidates_are_listed_and_one_can_be_named(tmp_path):
     np.savez(tmp_path / "two.npz", before=VALUES, after=VALUES / 2)
     with pytest.raises(AmbiguousVariableError, match=r"before \(7×9×5\), after \(7×9×5\)"):
@@ -171,6 +176,7 @@ def test_an_output_never_overwrites_an_input(tmp_path):
         'band,nm\n1,"453,3"\n2,500\n3,"648,1"\n',
         "band;nm\n0;453,3\n1;500,0\n2;648,1\n",
         "band,nm\n1,453.3\n2,500\n3,648.1\n",
+        "wavelength_nm,fwhm,note\n453.3,4,checked\n500,5,\n648.1,9,\n",
         "# µm\n0.4533\n0.5\n0.6481\n",
         "453.3 nm\n500 nm\n648.1 nm\n",
     ],
@@ -188,7 +194,12 @@ def test_commas_between_whole_wavelengths_are_not_decimal_marks(text, tmp_path):
 
 @pytest.mark.parametrize(
     ("text", "cause"),
-    [("450\n5OO\n650", "Line 2"), ("450 7\n500 9\n650 4", "several"), ("nm", "no numbers")],
+    [
+        ("450\n5OO\n650", "Line 2"),
+        ("450 7\n500 9\n650 4", "several"),
+        ("nm", "no numbers"),
+        ("band,nm\n0,n/a\n1,500", "Line 2"),
+    ],
 )
 def test_an_unclear_wavelength_list_says_why(text, cause, tmp_path):
     (tmp_path / "w.txt").write_text(text)

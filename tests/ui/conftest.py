@@ -9,7 +9,7 @@ from urllib.request import urlopen
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-TIMEOUT_MS = 90_000
+TIMEOUT_MS = 60_000
 expect.set_options(timeout=TIMEOUT_MS)
 
 
@@ -23,7 +23,9 @@ def app_url(tmp_path_factory):
     url = f"http://127.0.0.1:{port}"
     command = [sys.executable, "-m", "prismlab", "app", "--port", str(port)]
     with subprocess.Popen(
-        command, cwd=folder, env=os.environ | {"PRISMLAB_HOME": str(folder)}
+        command,
+        cwd=folder,
+        env=os.environ | {"PRISMLAB_HOME": str(folder), "STREAMLIT_SERVER_HEADLESS": "true"},
     ) as server:
         try:
             for _ in range(300):

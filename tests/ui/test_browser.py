@@ -48,6 +48,8 @@ def test_upload_click_drag_and_download(page, files, mask, measurement):
     page.mouse.up()
     expect(page.get_by_text("2: rows 55-80 columns 12-60")).to_be_visible()
 
+    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+
     expected = prismlab.reconstruct(measurement, mask)
     curves = pd.read_csv(download(page, "Curves (CSV)", files))
     np.testing.assert_allclose(curves["wavelength_nm"], expected.wavelengths)

@@ -193,8 +193,8 @@ def _in_measured_units(
         )
     require_finite(truth.values, "The truth")
     values = truth.values.astype(np.float32)
-    expected = float(operator(torch.from_numpy(values).to(observed.device)).double().sum())
-    gain = float(observed.double().sum()) / expected if expected else 1.0
+    expected = float(operator(torch.from_numpy(values).to(observed.device)).cpu().double().sum())
+    gain = float(observed.cpu().double().sum()) / expected if expected else 1.0
     if gain <= 0 or 1 / OTHER_UNITS < gain < OTHER_UNITS:
         return {"truth": values, "peak": truth.full_scale}
     notes.append(f"The truth was multiplied by {gain:.4g} to match the measurement's total light.")

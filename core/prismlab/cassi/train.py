@@ -136,7 +136,9 @@ class Trainer:
         if recipe.batch_is_one_scene:
             self.network.treat_batch_as_one_scene()
         self.optimiser = Optimiser(self.network, recipe)
-        scenes = [scene.to(runtime.device) for scene in data.train.values()]
+        # MPS lacks some of the operations that make a batch.
+        source = runtime.device if runtime.device.type == "cuda" else torch.device("cpu")
+        scenes = [scene.to(source) for scene in data.train.values()]
         self.batches = Batches(scenes, data.masks, data.step, self.recipe)
         self.run = Run()
 
@@ -144,6 +146,12 @@ class Trainer:
         run, workers = self.run, self.workers
         started, cpu_started = time.perf_counter(), time.process_time()
         operator, measurements, cubes = self.batches[run.step * workers.count + workers.rank]
+        device = self.runtime.device
+        operator, measurements, cubes = (
+            operator.to(device),
+            measurements.to(device),
+            cubes.to(device),
+        )
         estimates = estimate_cube(
             self.network, operator, measurements, self.runtime.dtype, self.recipe.batch_is_one_scene
         )

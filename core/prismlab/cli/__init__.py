@@ -29,6 +29,6 @@ for command in (
 def main() -> None:
     try:
         cli(prog_name="prismlab")
-    except PrismlabError as error:
+    except (PrismlabError, OSError) as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)

@@ -1,6 +1,8 @@
 """A list of wavelengths as people type it or a spreadsheet saves it."""
 
+import csv
 import re
+from itertools import pairwise
 
 import numpy as np
 
@@ -9,48 +11,75 @@ from prismlab.errors import PrismlabError
 
 TEXT_SUFFIXES = (".txt", ".csv", ".tsv")
 NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
-QUOTED_DECIMAL_COMMA = re.compile(r'"(\d+),(\d+)"')
-UNIT = re.compile(r"(?<=[\d\s])(nm|[uµμ]m)\b", re.IGNORECASE)
+HEADING = re.compile(r"wave|lambda|λ|cent(er|re)|\b(nm|[uµμ]m|wl)\b", re.IGNORECASE)
+# Comments, brackets, and a unit after a number.
+IGNORED = re.compile(r"#(?![A-Z/0]+[!?]|N/A).*|[\[\]{}`]|(?<=\d) ?(nm|[uµμ]m)\b")
+
+# A line's number and its cells.
+Row = tuple[int, list[str]]
 
 
 def parse_number_list(text: str, name: str) -> Array:
-    """One row or one column of numbers, under any title and beside an optional band index."""
-    text = QUOTED_DECIMAL_COMMA.sub(r"\1.\2", text)
-    lines = [UNIT.sub("", line.partition("#")[0]) for line in text.splitlines()]
-    data = [line for line in lines if (cells := _cells(line, ",")) and _numeric(cells)]
-    # A comma is a decimal mark if there is no other and something else separates the numbers.
-    joined = "\n".join(data)
-    commas_separate = "." in joined or re.search(r',\d+,\d|\d"?,[ "]+\d', joined)
-    rows: list[list[float]] = []
-    for number, line in enumerate(lines, 1):
-        cells = _cells(line, "," if commas_separate else "")
-        if cells and _numeric(cells):
-            rows.append([float(cell.replace(",", ".")) for cell in cells])
-        elif cells and (rows or (len(cells) == 1 and cells[0][0].isdigit())):
-            raise PrismlabError(f"Line {number} of {name} is not a number: {line.strip()!r}.")
+    """The column headed as wavelengths, or else the one row or column beside an optional index."""
+
+    def number(line: int, cell: str) -> float:
+        if not NUMBER.fullmatch(cell):
+            raise PrismlabError(f"Line {line} of {name} has {cell!r} where a number should be.")
+        return float(cell.replace(",", "."))
+
+    lines = (IGNORED.sub("", line).strip() for line in text.splitlines())
+    rows = _rows([line if line.strip(",;") else "" for line in lines])
+    for position, ((_, cells), (_, below)) in enumerate(pairwise(rows)):
+        headed = [column for column, cell in enumerate(cells) if HEADING.search(cell)]
+        if len(headed) == 1 and len(cells) == len(below) > 1 and any(map(NUMBER.fullmatch, below)):
+            column = slice(headed[0], headed[0] + 1)
+            return np.array(
+                [number(line, "".join(row[column])) for line, row in rows[position + 1 :]]
+            )
+
+    while rows and not _is_data(rows[0][1]):
+        del rows[0]
     if not rows:
         raise PrismlabError(f"{name} holds no numbers.")
-    if len(rows) > 2 and not commas_separate and all(len(row) == 1 for row in rows):
-        pairs = [_cells(line, ",") for line in data]
-        if all(len(pair) == 2 for pair in pairs) and _is_index(np.array(pairs, float)[:, 0]):
-            rows = [[float(cell) for cell in pair] for pair in pairs]
-    if len({len(row) for row in rows}) == 1:
-        table = np.array(rows)
+    numbers = [[number(line, cell) for cell in cells if cell] for line, cells in rows]
+    if len({len(row) for row in numbers}) == 1:
+        table = np.array(numbers)
         series = table.T if len(table) >= table.shape[1] else table
         if len(series) == 1 or (len(series) == 2 and _is_index(series[0])):
             return np.asarray(series[-1])
     raise PrismlabError(
-        f"{name} has several rows and columns of numbers. Keep one wavelength on each line."
+        f"{name} has several rows and columns of numbers. Head one column 'wavelength'."
     )
 
 
-def _cells(line: str, also_separates: str) -> list[str]:
-    cells = (cell.strip(",") for cell in re.split(rf"[\s;|\"'\[\]{also_separates}]+", line))
-    return [cell for cell in cells if cell]
+def _rows(lines: list[str]) -> list[Row]:
+    delimiter = _delimiter(lines)
+    cells = (
+        [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter), [])]
+        if delimiter
+        else line.replace('"', "").split()
+        for line in lines
+    )
+    return [(line, row) for line, row in enumerate(cells, 1) if any(row)]
 
 
-def _numeric(cells: list[str]) -> bool:
-    return all(NUMBER.fullmatch(cell) for cell in cells)
+def _delimiter(lines: list[str]) -> str | None:
+    """None for white space. A comma that is the only mark in each number is a decimal comma."""
+    last = next((line for line in reversed(lines) if re.search(r"\d", line)), "")
+    if found := re.search(r"[;\t|]", last):
+        return found[0]
+    pairs = [pair for line in lines if (pair := re.fullmatch(r"(\d+),\d+", line))]
+    is_indexed = len(pairs) > 1 and _is_index(np.array([int(pair[1]) for pair in pairs]))
+    has_headings = any(re.fullmatch(r"\D+,\S\D*", line) for line in lines)
+    has_decimal_commas = all(map(NUMBER.fullmatch, last.replace('"', "").split()))
+    return "," if is_indexed or has_headings or not has_decimal_commas or last[-1:] == "," else None
+
+
+def _is_data(cells: list[str]) -> bool:
+    """Titles and headings are mostly words."""
+    filled = [cell for cell in cells if cell]
+    numbers = [cell for cell in filled if NUMBER.fullmatch(cell)]
+    return 2 * len(numbers) > len(filled)
 
 
 def _is_index(column: Array) -> bool:

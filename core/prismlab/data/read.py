@@ -11,7 +11,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from prismlab.cube import Array, Cube, size
+from prismlab.cube import Array, Cube, check_wavelengths, size
 from prismlab.data.formats import Variable, Variables, list_variables
 from prismlab.data.number_list import TEXT_SUFFIXES, parse_number_list
 from prismlab.errors import PrismlabError
@@ -70,13 +70,8 @@ def read_cube(
     image_shape: tuple[int, ...] | None = None,
 ) -> Cube:
     """Open a cube. Bands are last, unless the wavelengths or `image_shape` put them first."""
-    values = np.atleast_3d(read_array(source, role, variable))
-    if wavelengths is not None:
-        listed: Array | None = read_wavelengths(wavelengths)
-    else:
-        listed = stored_wavelengths(source)
-        if listed is not None and len(listed) not in (values.shape[0], values.shape[2]):
-            listed = None if values.shape[2] == 1 else listed
+    values = read_array(source, role, variable)
+    listed = stored_wavelengths(source) if wavelengths is None else read_wavelengths(wavelengths)
     by_wavelengths = listed is not None and values.shape[0] == len(listed) != values.shape[2]
     if by_wavelengths or values.shape[1:] == image_shape != values.shape[:2]:
         values = np.moveaxis(values, 0, -1)
@@ -107,11 +102,13 @@ def stored_wavelengths(source: Source, any_name: bool = False) -> Array | None:
         lists = {
             name: item
             for name, item in list_variables(path).items()
-            if math.prod(item.shape) == max(item.shape, default=0) > 0
+            # A lone lambda is a solver's weight, not a wavelength.
+            if math.prod(item.shape) == max(item.shape, default=0) > ("lambda" in name.lower())
         }
         named = [item for name, item in lists.items() if WAVELENGTH_NAME.search(_leaf(name))]
         found = named or (list(lists.values()) if any_name and len(lists) == 1 else [])
-        return _in_nanometres(_load(found[0], path)) if found else None
+        longest = max(found, key=lambda item: max(item.shape), default=None)
+        return _in_nanometres(_load(longest, path)) if longest else None
 
 
 @contextmanager
@@ -190,5 +187,5 @@ def _leaf(name: str) -> str:
 def _in_nanometres(values: Array) -> Array:
     if values.dtype.kind not in "iuf" or values.size == 0:
         raise PrismlabError("Wavelengths must be a list of numbers.")
-    values = values.astype(np.float64).ravel()
+    values = check_wavelengths(values, values.size)
     return np.round(values * 1000, 6) if values.max() < LARGEST_MICROMETRES else values

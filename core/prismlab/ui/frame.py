@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.resources import files
 
 import streamlit as st
 
@@ -13,12 +14,14 @@ PAGES = (
     ("app.py", "Home", ":material/home:"),
     (RECONSTRUCT_PAGE, "Reconstruct", ":material/gradient:"),
 )
+# Streamlit would fetch a named icon for the tab from Google.
+_ICON = files("prismlab.ui").joinpath("icon.svg").read_text("utf-8")
 _STYLE = "<style>[data-testid=stMainBlockContainer] {padding: 2.5rem 2.5rem 4rem}</style>"
 _MARKUP = re.compile(r"[\\`*_\[\]<>$~|#&@]|:\S|www\.|--", re.IGNORECASE)
 
 
 def start_page(title: str) -> None:
-    st.set_page_config(title, ":material/gradient:", "wide", initial_sidebar_state="expanded")
+    st.set_page_config(title, _ICON, "wide", initial_sidebar_state="expanded")
     st.html(_STYLE)
     for page, label, icon in PAGES:
         st.sidebar.page_link(page, label=label, icon=icon)

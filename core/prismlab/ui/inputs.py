@@ -134,6 +134,8 @@ def _own_cube() -> Snapshot | None:
         return None
     stored = scene.read(read_cube)
     given = _array(mask, "mask") if mask else None
+    if given is not None:
+        stored = read_cube(stored, image_shape=given.shape[:2])
     with st.sidebar:
         cube = stored if stored.wavelengths is not None else _with_stated_range(stored)
         can_resample = cube.covers(STANDARD_WAVELENGTHS)

@@ -38,7 +38,7 @@ def spectra_view(snapshot: Snapshot, display: Display) -> None:
 def curves_button(snapshot: Snapshot, display: Display, key: str) -> None:
     st.download_button(
         "Curves (CSV)",
-        lambda: curves_table(_boxes(snapshot, display), display).to_csv(index=False),
+        curves_table(_boxes(snapshot, display), display).to_csv(index=False),
         f"{snapshot.name}-curves.csv",
         "text/csv",
         key=key,
