@@ -46,6 +46,14 @@ def choose_runtime(device: str = "auto", precision: str = "auto") -> Runtime:
     return Runtime(chosen, PRECISIONS[precision])
 
 
+def warm_allocator() -> None:
+    """glibc keeps freed blocks up to the largest that it has seen, 32 MB at most. Show it one.
+
+    Otherwise each strip's tensors go back to the system, and are faulted in again for the next.
+    """
+    torch.empty(31 << 20, dtype=torch.uint8)
+
+
 def keep_freed_memory() -> None:
     """Let glibc reuse large blocks instead of faulting fresh pages in for every tensor.
 

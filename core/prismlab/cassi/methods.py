@@ -17,7 +17,7 @@ from prismlab.checkpoint import Checkpoint
 from prismlab.errors import PrismlabError
 from prismlab.paths import PathLike, bundle, workspace
 from prismlab.progress import Progress, silent
-from prismlab.runtime import Runtime
+from prismlab.runtime import Runtime, warm_allocator
 
 GAP_TV = "gap-tv"
 SUFFIX = ".safetensors"
@@ -120,6 +120,7 @@ def _load_network(path: Path, modified: int, runtime: Runtime) -> Method:
         network.load_state_dict(checkpoint.weights)
     except (KeyError, TypeError, RuntimeError) as error:
         raise PrismlabError(f"The weights in {path.name} do not fit its architecture.") from error
+    warm_allocator()
     return Method(path.stem, runtime, checkpoint, network.to(runtime.device).eval())
 
 
