@@ -18,6 +18,10 @@ def test_the_shipped_network_is_the_default_and_beats_gap_tv(scene, mask, measur
     assert learnt.notes == ()
 
 
+def test_the_cube_is_as_bright_as_the_scene(scene, mask, measurement):
+    assert reconstruct(measurement, mask).values.mean() == pytest.approx(scene.values.mean(), 0.03)
+
+
 def test_paths_and_arrays_give_the_same_cube_with_its_wavelengths(files, mask, measurement):
     cube = prismlab.reconstruct(files / "meas.npy", str(files / "mask.npy"), method="lsst-s")
     np.testing.assert_array_equal(cube.values, reconstruct(measurement, mask).values)

@@ -43,6 +43,17 @@ def estimate_cube(
     return operator.from_rightward(cube).to(scaled.dtype) * unit[..., None]
 
 
+def match_brightness(cube: Tensor, operator: Operator, measurement: Tensor) -> Tensor:
+    """Multiply a cube, in place, by the one gain that best reproduces its measurement.
+
+    A network's overall level drifts by several per cent with the kind of mask.
+    """
+    projected = operator(cube)
+    weights = projected / projected.abs().max().clamp_min(TINY)
+    gain = (weights * measurement).mean() / (weights * projected).mean().clamp_min(TINY)
+    return cube.mul_(gain.clamp_min(0))
+
+
 def scene_brightness(operator: Operator, measurement: Tensor) -> Tensor:
     """The brightest 8x8 box of measurements (N, H', W') in the cube's units, as (N, 1, 1).
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
-from prismlab.cassi.estimate import INPUT_SCALING, estimate_cube
+from prismlab.cassi.estimate import INPUT_SCALING, estimate_cube, match_brightness
 from prismlab.cassi.gap_tv import gap_tv
 from prismlab.cassi.lsst import ARCHITECTURES, LSST, Architecture
 from prismlab.cassi.mask_traits import MaskTraits
@@ -61,7 +61,7 @@ class Method:
         progress(0.0, self.name)
         cube = estimate_cube(self.network, operator, measurement[None], self.runtime.dtype)[0]
         progress(1.0, self.name)
-        return cube.clamp_min_(0)
+        return match_brightness(cube.clamp_min_(0), operator, measurement)
 
 
 def shipped_checkpoints() -> dict[str, Path]:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from prismlab.cassi.estimate import estimate_cube
+from prismlab.cassi.estimate import estimate_cube, match_brightness
 from prismlab.cassi.literal import count_multiply_adds, literal_lsst
 from prismlab.cassi.methods import load_method
 from prismlab.cassi.operator import Operator
@@ -47,7 +47,8 @@ def time_reconstruction(
     @torch.inference_mode()
     def literal() -> Array:
         form = partial(literal_lsst, network)
-        return estimate_cube(form, operator, measurement[None], torch.float32)[0].cpu().numpy()
+        cube = estimate_cube(form, operator, measurement[None], torch.float32)[0]
+        return match_brightness(cube.clamp_min(0), operator, measurement).cpu().numpy()
 
     def tuned(precision: str) -> Array:
         return reconstruct(

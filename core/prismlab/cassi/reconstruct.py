@@ -20,7 +20,7 @@ from prismlab.progress import Progress, silent
 from prismlab.runtime import choose_runtime
 
 # Real captures stay below this, and snapshots given the wrong mask rise above it.
-POOR_RESIDUAL = 0.2
+POOR_RESIDUAL = 0.17
 # Fewer pixels than this at the maximum is chance, not a clipped sensor.
 SATURATED_PIXELS = 8
 # A truth this much brighter or darker than the measurement implies is in other units.
