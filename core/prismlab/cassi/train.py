@@ -20,7 +20,7 @@ from prismlab.cassi.optimiser import Optimiser
 from prismlab.cassi.recipe import Recipe
 from prismlab.cassi.simulate import fit_to_mask, random_mask
 from prismlab.cassi.training_data import TrainingData
-from prismlab.cassi.workers import Workers, joined_workers
+from prismlab.cassi.workers import Workers, is_lead, joined_workers
 from prismlab.checkpoint import Checkpoint, load_tensors, save_tensors
 from prismlab.cube import Cube
 from prismlab.errors import PrismlabError
@@ -81,7 +81,7 @@ def train(
             done = recipe.share_done(run.step, run.seconds)
             run.finished = done == 1
             stopping = workers.totals(should_stop())[0] > 0
-            if workers.rank == 0:
+            if is_lead():
                 is_due = done * recipe.validations >= len(run.history) + 1
                 if is_due or run.finished:
                     trainer.validate()

@@ -102,8 +102,7 @@ def stored_wavelengths(source: Source, any_name: bool = False) -> Array | None:
         lists = {
             name: item
             for name, item in list_variables(path).items()
-            # A lone lambda is a solver's weight, not a wavelength.
-            if math.prod(item.shape) == max(item.shape, default=0) > ("lambda" in name.lower())
+            if _could_list_wavelengths(name, item.shape)
         }
         named = [item for name, item in lists.items() if WAVELENGTH_NAME.search(_leaf(name))]
         found = named or (list(lists.values()) if any_name and len(lists) == 1 else [])
@@ -178,6 +177,13 @@ def _load(variable: Variable, path: Path) -> Array:
             f"the limit is {MAX_VALUES:,} values."
         )
     return variable.load()
+
+
+def _could_list_wavelengths(name: str, shape: tuple[int, ...]) -> bool:
+    length = max(shape, default=0)
+    # A lone lambda is a solver's weight, not a wavelength.
+    shortest = 2 if "lambda" in name.lower() else 1
+    return math.prod(shape) == length and length >= shortest
 
 
 def _leaf(name: str) -> str:
