@@ -5,13 +5,17 @@ attentions of a block are therefore exactly one affine map of the channels, whic
 from the Gram matrix alone. `literal.py` has the pixel-by-pixel form.
 """
 
+import math
+
 import torch
 from torch import Tensor, nn
+from torch.nn import functional as F
 
-from prismlab.cassi.layers import pixel_groups
+from prismlab.cassi.layers import is_cpu_inference
 
 GROUPS = 4
 NORM_FLOOR = 1e-12
+CPU_GROUPS = 8
 
 
 def spectrum_shuffle(x: Tensor) -> Tensor:
@@ -29,11 +33,21 @@ def gram_matrix(x: Tensor) -> Tensor:
 
     In float32 at least: the channels are nearly collinear, and bfloat16 would cancel to noise.
     """
-    pixels = pixel_groups(x).to(torch.promote_types(x.dtype, torch.float32))
-    sums = pixels.sum((1, 2))[:, None]
-    count = sums.new_full((len(x), 1, 1), x.shape[1] * x.shape[2])
-    top = torch.cat([(pixels.mT @ pixels).sum(1), sums.mT], 2)
-    return torch.cat([top, torch.cat([sums, count], 2)], 1)
+    count, height, width, channels = x.shape
+    precise = torch.promote_types(x.dtype, torch.float32)
+    # A GPU needs many short sums over pixels; a CPU prefers a few long ones.
+    groups = math.gcd(height * width, CPU_GROUPS) if x.is_cpu else height
+    pixels = x.reshape(count * groups, -1, channels)
+    if x.dtype != precise and is_cpu_inference(x):
+        # A CPU's bfloat16 product and its rounding error together take half as long as float32.
+        rounded = pixels.mT @ pixels
+        products = rounded.to(precise) + torch.baddbmm(rounded, pixels.mT, pixels, beta=-1)
+    else:
+        pixels = pixels.to(precise)
+        products = pixels.mT @ pixels
+    sums = x.sum(1, dtype=precise).sum(1, keepdim=True)
+    top = torch.cat([products.unflatten(0, (count, groups)).sum(1), sums.mT], 2)
+    return torch.cat([top, F.pad(sums, (0, 1), value=height * width)], 1)
 
 
 class GroupedSpectralAttention(nn.Module):
@@ -58,9 +72,9 @@ class GroupedSpectralAttention(nn.Module):
         query_scale, key_scale, _ = (qkv * weighted).sum(-1).clamp_min(NORM_FLOOR).rsqrt()
         cosine = key @ weighted[0].mT * key_scale[..., None] * query_scale[..., None, :]
         mixed = (cosine * self.temperature).softmax(-1) @ value
-        update = nn.functional.linear(mixed.flatten(2, 3).permute(0, 3, 1, 2), self.project.weight)
-        bias = nn.functional.pad(self.project.bias.repeat(GROUPS)[None], (0, 0, rows - 1, 0))
-        return affine + update.flatten(2) + bias
+        update = F.linear(mixed.flatten(2, 3).permute(0, 3, 1, 2), self.project.weight)
+        update[:, -1] += self.project.bias
+        return affine + update.flatten(2)
 
 
 class SeparateSpectralAttention(nn.Module):

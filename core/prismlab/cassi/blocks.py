@@ -4,8 +4,6 @@ Linear maps that follow each other are multiplied together first, so the pixels 
 each branch once. `literal.py` runs the same weights layer by layer.
 """
 
-from collections.abc import Callable
-
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
@@ -15,18 +13,19 @@ from prismlab.cassi.layers import (
     LAYER_NORM_EPS,
     after_norm,
     convolve,
+    gated,
+    gelu,
     normalise_centred,
-    pixel_groups,
     pointwise,
+    pointwise_by_sample,
     wide_depthwise,
 )
-from prismlab.cassi.strips import strip_height
+from prismlab.cassi.strips import Rows, by_rows, strip_height
 
 FEED_FORWARD_EXPANSION = 2.66
 LSCB_EXPANSION = 4
 LSCB_REACH = 3
 
-Rows = Callable[[int, int], Tensor]
 # A weight and perhaps a bias, by layer.
 Folded = dict[str, tuple[Tensor, Tensor | None]]
 
@@ -58,7 +57,7 @@ class LSCB(nn.Module):
             spread = wide_depthwise(x[:, start - halo : stop + LSCB_REACH], *folded["spread"])
             centred = pointwise(spread[:, halo : halo + stop - start], *folded["centre"])
             expanded = pointwise(normalise_centred(centred), *folded["expand"])
-            return pointwise(F.gelu(expanded), *folded["reduce"])
+            return pointwise(gelu(expanded), *folded["reduce"])
 
         return rows
 
@@ -85,7 +84,7 @@ class SSTB(nn.Module):
             identity = torch.eye(width + 1, width, dtype=self.norm.weight.dtype, device=x.device)
             return identity.expand(count, -1, -1)
         grams = [gram_matrix(strip) for strip in x.split(strip_height(x), 1)]
-        gram = torch.stack(grams).sum(0)
+        gram = sum(grams[1:], grams[0])
         affine: Tensor = self.attention(gram.sum(0)[None] if self.batch_is_one_scene else gram)
         return affine.expand(count, -1, -1)
 
@@ -109,7 +108,7 @@ class SSTB(nn.Module):
                 convolve(pointwise(normalised, *folded[path]), *folded[f"{path}_depthwise"], hidden)
                 for path in ("gate", "value")
             )
-            return pointwise(F.gelu(gate) * value, *folded["gated"])[:, halo : halo + stop - start]
+            return pointwise(gated(gate, value), *folded["gated"])[:, halo : halo + stop - start]
 
         return rows
 
@@ -132,7 +131,7 @@ class LSSTB(nn.Module):
         self._kept: dict[tuple[torch.dtype, torch.device], Folded] = {}
 
     def forward(self, x: Tensor) -> Tensor:
-        _, height, _, width = x.shape
+        width = x.shape[-1]
         fuse_spectral, fuse_spatial = self.fuse.weight[:, :width], self.fuse.weight[:, width:]
         attention, folded = self.sstb.attention_map(x), self._folded(x)
         residuals = attention @ fuse_spectral.T
@@ -141,15 +140,14 @@ class LSSTB(nn.Module):
             residuals = residuals + F.pad(fuse_spatial.T, (0, 0, 0, 1))
             branches.append(self.lscb.update_rows(x, folded))
 
-        strips = []
-        rows = strip_height(x)
-        for start in range(0, height, rows):
-            stop = min(start + rows, height)
+        def rows(start: int, stop: int) -> Tensor:
             fused = apply_affine(x[:, start:stop], residuals)
             for branch in branches:
-                fused = fused + branch(start, stop)
-            strips.append(x[:, start:stop] + F.gelu(fused))
-        return torch.cat(strips, 1) if len(strips) > 1 else strips[0]
+                fused += branch(start, stop)
+            return gelu(fused).add_(x[:, start:stop])
+
+        # The branches' wider features have to fit the cache too.
+        return by_rows(rows, x, channels=2 * width)
 
     def _folded(self, x: Tensor) -> Folded:
         """In the features' type. A network that is only run, and not trained, folds just once."""
@@ -171,6 +169,4 @@ class LSSTB(nn.Module):
 
 def apply_affine(x: Tensor, affine: Tensor) -> Tensor:
     """`[x, 1] @ affine`, with one (C+1, C) map for each sample."""
-    pixels = pixel_groups(x)
-    affine = affine.to(x.dtype)[:, None].expand(-1, pixels.shape[1], -1, -1).flatten(0, 1)
-    return torch.baddbmm(affine[:, -1:], pixels.flatten(0, 1), affine[:, :-1]).view_as(x)
+    return pointwise_by_sample(x, affine[:, :-1].mT, affine[:, -1])

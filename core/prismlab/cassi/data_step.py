@@ -12,6 +12,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+from prismlab.cassi.layers import channels_first, channels_last, is_cpu_inference
 from prismlab.cassi.snapshot import Snapshots
 from prismlab.cassi.strips import by_strips
 
@@ -80,18 +81,23 @@ class DataStep:
         whitened = whitened[..., : misfit.shape[-1]]
         unmasked = self._back(whitened, self.basis / self.operator.bands)
         if self.operator.mask.shape[-1] == 1:
-            return unmasked * self.pattern, unmasked
+            return by_strips(torch.mul, unmasked, self.pattern), unmasked
         return self._back(whitened, self.basis, self.operator.mask), unmasked
 
     def _back(self, images: Tensor, weights: Tensor, *mask: Tensor) -> Tensor:
         """Sensor images shifted back to bands, masked if a mask is given, and combined."""
 
         def combine(images: Tensor, mask: Tensor | None = None) -> Tensor:
+            if mask is None and len(images) == 1 and is_cpu_inference(images):
+                # The same sum as a convolution, which takes a CPU a third of the time.
+                kernel, dilation = weights[0].T[:, None, None], (1, self.operator.step)
+                rows = channels_first(images[..., None])
+                return channels_last(F.conv2d(rows, kernel.contiguous(), dilation=dilation))
             cubes = self.operator.shift_back(images)
             cubes = cubes if mask is None else cubes * mask
             return cubes.mT.contiguous().mT @ weights[:, None]
 
-        return by_strips(combine, images, *mask, channels=self.operator.bands)
+        return by_strips(combine, images, *mask, channels=weights.shape[1 if mask else 2])
 
 
 def _neighbours(images: Tensor, step: int) -> Tensor:

@@ -8,6 +8,7 @@ from torch.nn import functional as F
 
 from prismlab.cassi.operator import Operator
 from prismlab.cassi.snapshot import Snapshots
+from prismlab.cassi.strips import by_strips
 from prismlab.cassi.unfolded import LSSTU
 from prismlab.progress import Progress, silent
 
@@ -40,18 +41,22 @@ def estimate_cube(
     scaled = measurement / (unit * _light_per_pixel(operator)).clamp_min(TINY)
 
     def rightward(image: Tensor) -> Tensor:
-        return operator.to_rightward(image.expand(len(measurement), -1, -1, -1)).contiguous()
+        return operator.to_rightward(image.expand(len(measurement), -1, -1, -1))
 
     if isinstance(network, LSSTU):
-        mask = rightward(operator.mask / _light_per_pixel(operator)[..., None])
-        scaled, trusted = (rightward(x[..., None])[..., 0] for x in (scaled, snapshots.trusted))
+        mask = rightward(operator.mask / _light_per_pixel(operator)[..., None]).contiguous()
+        scaled, trusted = (
+            rightward(x[..., None])[..., 0].contiguous() for x in (scaled, snapshots.trusted)
+        )
         turned = Operator(mask, operator.bands, operator.step)
         cube = network(Snapshots(turned, scaled, snapshots.wavelengths, trusted), dtype, progress)
     else:
         centred_mask = 2 * operator.mask / open_level(operator.mask) - 1
         shifted_back = operator.shift_back(scaled.to(dtype))
-        cube = network(rightward(shifted_back), rightward(centred_mask.to(dtype)))
-    return operator.from_rightward(cube).to(scaled.dtype) * unit[..., None]
+        cube = network(rightward(shifted_back), rightward(centred_mask.to(dtype)).contiguous())
+    return by_strips(
+        lambda part: part.to(unit.dtype) * unit[..., None], operator.from_rightward(cube)
+    )
 
 
 def match_brightness(cube: Tensor, snapshot: Snapshots) -> Tensor:

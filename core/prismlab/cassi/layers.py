@@ -31,14 +31,39 @@ def pointwise(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
     return convolve(x, weight[:, :, None, None], bias)
 
 
-def pixel_groups(x: Tensor) -> Tensor:
-    """(N, groups, pixels, C). A GPU needs many short sums over pixels; a CPU prefers one long."""
-    return x.flatten(1, 2)[:, None] if x.is_cpu else x
+def pointwise_by_sample(x: Tensor, weights: Tensor, biases: Tensor | None = None) -> Tensor:
+    """`pointwise` with weights (N, out, in) and biases (N, out), one of each for each sample."""
+    if len(x) == 1:
+        return pointwise(x, weights[0].contiguous(), None if biases is None else biases[0])
+    # A GPU needs many short products, for the sums over pixels in their gradients.
+    pixels = x.flatten(1, 2)[:, None] if x.is_cpu else x
+    result = pixels @ weights.to(x.dtype).mT[:, None]
+    result = result if biases is None else result + biases.to(x.dtype)[:, None, None]
+    return result.view(*x.shape[:3], -1)
+
+
+def is_cpu_inference(x: Tensor) -> bool:
+    return x.is_cpu and not torch.is_grad_enabled()
+
+
+def gelu(x: Tensor) -> Tensor:
+    """GELU, which overwrites `x` unless it is needed for a gradient."""
+    result: Tensor = F.gelu(x) if torch.is_grad_enabled() else torch.ops.aten.gelu_(x)
+    return result
+
+
+def gated(gate: Tensor, value: Tensor) -> Tensor:
+    return gelu(gate) * value if torch.is_grad_enabled() else gelu(gate).mul_(value)
 
 
 def normalise_centred(x: Tensor) -> Tensor:
     """LayerNorm of features whose channel mean is already 0, before its gain and bias."""
-    return F.rms_norm(x, x.shape[-1:], eps=LAYER_NORM_EPS)
+    if not is_cpu_inference(x):
+        return F.rms_norm(x, x.shape[-1:], eps=LAYER_NORM_EPS)
+    # A CPU has no fused kernel for it, and this takes the fewest passes.
+    precise = x.to(torch.promote_types(x.dtype, torch.float32), copy=True)
+    scale = torch.linalg.vector_norm(precise, dim=-1, keepdim=True).square_().div_(x.shape[-1])
+    return precise.mul_(scale.add_(LAYER_NORM_EPS).rsqrt_()).to(x.dtype)
 
 
 def after_norm(norm: nn.LayerNorm, linear: nn.Linear) -> tuple[Tensor, Tensor]:

@@ -1,6 +1,7 @@
 """LSST, the Lightweight Separate Spectral Transformer: U-shaped stages of LSST blocks."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import torch
 from torch import Tensor, nn
@@ -8,7 +9,15 @@ from torch.nn import functional as F
 
 from prismlab.cassi.attention import GROUPS
 from prismlab.cassi.blocks import LSSTB, SSTB
-from prismlab.cassi.layers import Conv1x1, Conv3x3, channels_first, channels_last, pointwise
+from prismlab.cassi.layers import (
+    Conv1x1,
+    Conv3x3,
+    channels_first,
+    channels_last,
+    is_cpu_inference,
+    pointwise,
+)
+from prismlab.cassi.strips import by_strips
 
 SIZE_MULTIPLE = 4
 
@@ -67,20 +76,33 @@ class UStage(nn.Module):
         nn.init.zeros_(self.output.weight)
 
     def forward(self, x: Tensor) -> Tensor:
-        features = self.embed(x)
+        features = by_strips(self.embed, x, halo=1)
         skips = []
         for encoder, down in zip(self.encoders, self.downs, strict=True):
             skips.append(encoder(features))
-            pooled = channels_last(F.max_pool2d(channels_first(skips[-1]), 2))
-            features = down(pooled)
+            features = by_strips(partial(_descend, down), skips[-1])
         features = self.bottleneck(features)
         for up, join, decoder in zip(self.ups, self.joins, self.decoders, strict=True):
-            # A 1x1 commutes with bilinear upsampling, and is four times cheaper before it.
-            coarse = channels_first(up(features))
-            fine = channels_last(F.interpolate(coarse, scale_factor=2, mode="bilinear"))
-            features = decoder(fine + join(skips.pop()))
-        result: Tensor = x + self.output(features)
-        return result
+            features = by_strips(partial(_ascend, up, join), skips.pop(), features, halo=2)
+            features = decoder(features)
+        return by_strips(lambda x, features: x + self.output(features), x, features, halo=1)
+
+
+def _descend(down: nn.Module, fine: Tensor) -> Tensor:
+    if is_cpu_inference(fine):
+        # Five times quicker than the pooling layer, which also finds where each maximum is.
+        rows = torch.maximum(fine[:, ::2], fine[:, 1::2])
+        pooled = torch.maximum(rows[:, :, ::2], rows[:, :, 1::2])
+    else:
+        pooled = channels_last(F.max_pool2d(channels_first(fine), 2))
+    coarse: Tensor = down(pooled)
+    return coarse
+
+
+def _ascend(up: nn.Module, join: nn.Module, skip: Tensor, coarse: Tensor) -> Tensor:
+    # A 1x1 commutes with bilinear upsampling, and is four times cheaper before it.
+    fine = F.interpolate(channels_first(up(coarse)), scale_factor=2, mode="bilinear")
+    return torch.add(channels_last(fine), join(skip))
 
 
 class LSST(nn.Module):
@@ -110,11 +132,14 @@ class LSST(nn.Module):
     def forward(self, shifted_back: Tensor, mask: Tensor) -> Tensor:
         _, height, width, bands = shifted_back.shape
         from_measurement, from_mask = self.entry.weight.split(bands, 1)
-        x = pointwise(shifted_back, from_measurement, self.entry.bias)
         if mask.shape[-1] == 1:
-            x = torch.addcmul(x, mask, from_mask.sum(1).to(x.dtype))
-        else:
-            x = x + pointwise(mask, from_mask)
+            from_mask = from_mask.sum(1, keepdim=True)
+
+        def enter(shifted_back: Tensor, mask: Tensor) -> Tensor:
+            seen = pointwise(shifted_back.contiguous(), from_measurement, self.entry.bias)
+            return seen.add_(pointwise(mask, from_mask))
+
+        x = by_strips(enter, shifted_back, mask)
         if height % SIZE_MULTIPLE or width % SIZE_MULTIPLE:
             x = F.pad(x, (0, 0, 0, -width % SIZE_MULTIPLE, 0, -height % SIZE_MULTIPLE))
         for stage in self.stages:

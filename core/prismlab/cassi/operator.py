@@ -5,6 +5,7 @@ from typing import Any, Literal, get_args
 import torch
 from torch import Tensor, nn
 
+from prismlab.cassi.strips import strips_of
 from prismlab.cube import size
 from prismlab.errors import PrismlabError
 
@@ -61,8 +62,12 @@ class Operator(nn.Module):
         shape = list(cube.shape[:-1])
         shape[self.axis] += self.span
         measurement = cube.new_zeros(shape, dtype=torch.result_type(cube, mask))
-        for band in range(self.bands):
-            self.window(measurement, band).addcmul_(cube[..., band], mask[..., band])
+        # Each band is a pass over the cube, so the passes go over one strip at a time.
+        for start, stop in strips_of(cube[(0,) * (cube.ndim - 3)][None]):
+            sensor = measurement[..., start : stop + (self.span if self.axis == -2 else 0), :]
+            bands, masks = (whole[..., start:stop, :, :].unbind(-1) for whole in (cube, mask))
+            for band in range(self.bands):
+                self.window(sensor, band).addcmul_(bands[band], masks[band])
         return measurement
 
     def with_mask(self, mask: Tensor) -> "Operator":

@@ -139,7 +139,8 @@ def reconstruct(
         problem = wrong_direction(chosen, snapshot, cube)
     if problem:
         notes.insert(0, problem)
-    residual_map = ((observed - operator(cube)) * snapshot.trusted[0]).cpu()
+    with torch.no_grad():
+        residual_map = ((observed - operator(cube)) * snapshot.trusted[0]).cpu()
     light = torch.from_numpy(frame).double().norm()
     residual = float(residual_map.double().norm() / light) if light else 0.0
     if not np.isfinite(residual):

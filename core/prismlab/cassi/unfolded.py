@@ -8,6 +8,7 @@ one set of weights serves any band count. Each stage takes the step of `data_ste
 
 import math
 from dataclasses import dataclass
+from functools import partial
 
 import torch
 from torch import Tensor, nn
@@ -15,7 +16,7 @@ from torch.nn import functional as F
 
 from prismlab.cassi.blocks import LSSTB
 from prismlab.cassi.data_step import DataStep
-from prismlab.cassi.layers import Conv1x1, Conv3x3, Downsample, Upsample
+from prismlab.cassi.layers import Conv1x1, Conv3x3, Downsample, Upsample, gelu, pointwise_by_sample
 from prismlab.cassi.lsst import SIZE_MULTIPLE
 from prismlab.cassi.snapshot import Snapshots
 from prismlab.cassi.strips import by_strips
@@ -62,15 +63,21 @@ class Prior(nn.Module):
         """The correction, and the coarse features that the next stage recalls."""
 
         def down(full: Tensor, recalled: Tensor) -> Tensor:
-            return torch.add(self.to_half(full), self.recall_half(recalled)) + shift
+            return self.to_half.forward(full).add_(self.recall_half(recalled)).add_(shift)
+
+        def further_down(half: Tensor, recalled: Tensor) -> Tensor:
+            return self.to_quarter.forward(half).add_(self.recall_quarter(recalled))
+
+        def part_way_up(half: Tensor, quarter: Tensor) -> Tensor:
+            return self.from_quarter.forward(quarter).add_(half)
 
         def up(full: Tensor, half: Tensor) -> Tensor:
-            return self.output.forward(F.gelu(full + self.from_half(half)))[..., : self.outputs]
+            return self.output.forward(gelu(self.from_half(half).add_(full)))[..., : self.outputs]
 
-        full = self.embed(x)
+        full = by_strips(self.embed, x, halo=1)
         half = self.encoder(by_strips(down, full, memory[0]))
-        quarter = self.bottleneck(self.to_quarter(half) + self.recall_quarter(memory[1]))
-        half = self.decoder(half + self.from_quarter(quarter))
+        quarter = self.bottleneck(by_strips(further_down, half, memory[1]))
+        half = self.decoder(by_strips(part_way_up, half, quarter))
         return by_strips(up, full, half, halo=2), (half, quarter)
 
 
@@ -122,27 +129,22 @@ class Stage(nn.Module):
         """The part of `advance` whose shapes are the same for every camera, so it compiles once."""
         _, height, width, rank = coefficients.shape
         rates, gain, shift = settings.tensor_split([rank, 2 * rank], -1)
-        coefficients = torch.addcmul(coefficients, rates, masked)
+        coefficients = by_strips(partial(torch.addcmul, tensor2=rates), coefficients, masked)
+        gains = F.pad(torch.cat([gain, gain[..., : rank // 2]], -1), (rank, 2), value=1)
         dtype = memory[0].dtype
 
         def inputs(
             coefficients: Tensor, masked: Tensor, unmasked: Tensor, pattern: Tensor
         ) -> Tensor:
             # Only the part of the step that varies with the mask says which band a misfit is in.
-            parts = (
-                coefficients,
-                (masked - unmasked) * gain,
-                unmasked[..., : rank // 2] * gain[..., : rank // 2],
-                pattern - 1,
-                torch.ones_like(pattern),
-            )
-            return torch.cat([part.to(dtype) for part in parts], -1)
+            parts = (coefficients, masked - unmasked, unmasked[..., : rank // 2], pattern - 1)
+            return (torch.cat([*parts, torch.ones_like(pattern)], -1) * gains).to(dtype)
 
         x = by_strips(inputs, coefficients, masked, unmasked, pattern, channels=3 * rank)
         if height % SIZE_MULTIPLE or width % SIZE_MULTIPLE:
             x = F.pad(x, (0, 0, 0, -width % SIZE_MULTIPLE, 0, -height % SIZE_MULTIPLE))
         correction, memory = self.prior(x, shift.to(dtype), memory)
-        return coefficients + correction[:, :height, :width], memory
+        return by_strips(torch.add, coefficients, correction[:, :height, :width]), memory
 
 
 class LSSTU(nn.Module):
@@ -175,7 +177,7 @@ class LSSTU(nn.Module):
             assert isinstance(stage, Stage)
             progress(number / len(self.stages), f"stage {number + 1} of {len(self.stages)}")
             coefficients, memory = stage.advance(coefficients, memory, step, rig)
-        return coefficients @ basis.mT[:, None]
+        return by_strips(partial(pointwise_by_sample, weights=basis), coefficients)
 
     def _empty_memory(self, coefficients: Tensor, dtype: torch.dtype) -> Memory:
         count = len(coefficients)
