@@ -18,7 +18,8 @@ with left:
     models.accuracy_against_cost(table, runs["lsst-u"]["hardware"])
 with right:
     models.by_scene(runs, table)
-models.show_table(table.drop(columns="Steps"))
+models.show_table(table.drop(columns=["Steps", "Training"]))
+st.table(table.set_index("Method")["Training"], border="horizontal")
 st.caption(
     "The models had different amounts of training, so their gaps are not architecture alone."
 )

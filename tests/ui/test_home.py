@@ -37,3 +37,24 @@ def test_the_home_and_view_pages_import_no_torch():
         "assert 'torch' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", script, bundle() / "app.py"], check=True)
+
+
+def test_a_figure_can_be_drawn_while_another_tab_is_importing_pandas():
+    script = """
+import sys, threading, time
+
+class SlowPandas:
+    def find_spec(self, name, *_):
+        if name == "pandas.compat":
+            begun.set()
+            time.sleep(2)
+
+import plotly.graph_objects as go, streamlit
+begun = threading.Event()
+sys.meta_path.insert(0, SlowPandas())
+threading.Thread(target=__import__, args=["pandas"]).start()
+assert begun.wait(60)
+from prismlab.ui import figures
+assert go.Bar(hovertemplate="band").hovertemplate == "band"
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)

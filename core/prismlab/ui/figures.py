@@ -6,6 +6,9 @@ from functools import cache
 from typing import Any
 
 import numpy as np
+
+# Plotly uses pandas if it is in sys.modules, even while another tab is still importing it.
+import pandas  # noqa: F401
 import plotly.colors
 import plotly.graph_objects as go
 import streamlit as st
@@ -61,9 +64,10 @@ def _on_axes(uri: str, shape: tuple[int, ...], side: int, top: int = 8) -> go.Fi
     axis = {"showgrid": False, "zeroline": False, "constrain": "domain", "automargin": False}
     layout = {
         "height": top + AXIS_HEIGHT + round(side * min(1, max(0.3, rows / columns))),
-        "margin": {"l": AXIS_HEIGHT + 8, "r": 8, "t": top, "b": AXIS_HEIGHT, "autoexpand": False},
+        "margin": {"l": AXIS_HEIGHT + 8, "r": 8, "t": top, "b": AXIS_HEIGHT}
+        | {"pad": 0, "autoexpand": False},
         "xaxis": axis
-        | {"title": {"text": "Column (px)", "standoff": 26}, "range": (-0.5, columns - 0.5)},
+        | {"title": {"text": "Column (px)", "standoff": 12}, "range": (-0.5, columns - 0.5)},
         "yaxis": axis
         | {"title": "Row (px)", "range": (rows - 0.5, -0.5), "constraintoward": "top"},
     }

@@ -24,7 +24,8 @@ MAX_VALUES = 2**28
 
 
 def frames_view() -> None:
-    if (profile := choose_profile()) is None:
+    purpose = "Reconstruct many snapshots of one camera, and download their cubes together."
+    if (profile := choose_profile(purpose)) is None:
         return
     frames = each_upload("Frames", "One file a frame. Select all the files of a folder.")
     method = st.selectbox("Method", method_names(), format_func=method_label, width=320)

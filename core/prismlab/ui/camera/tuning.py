@@ -49,7 +49,8 @@ def tuning_view() -> None:
 
 
 def _start_form() -> None:
-    if (profile := choose_profile()) is None:
+    purpose = "Train a method further through your camera's own mask. It runs in the background."
+    if (profile := choose_profile(purpose)) is None:
         return
     has_cave = (data_folder() / "cave").is_dir()
     scenes = each_upload(

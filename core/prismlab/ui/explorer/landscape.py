@@ -147,11 +147,11 @@ def space_view(scores: Scores, rows: Array) -> None:
         f"{axis}axis": {
             "title": {"text": f"{name} band{unit}"},
             "range": ends,
-            "gridcolor": charts.FAINT,
+            "gridcolor": "rgb(170,170,190)",
         }
         for axis, name in zip("xyz", ("First", "Second", "Third"), strict=True)
     }
-    camera = {"eye": {"x": 1.55, "y": -1.25, "z": 0.55}, "center": {"z": -0.12}}
+    camera = {"eye": {"x": 1.7, "y": -1.4, "z": 0.6}, "center": {"z": -0.2}}
     figure = charts.plot(
         [points | charts.hover(scores, rows, "%{marker.color:.2f}")],
         "",

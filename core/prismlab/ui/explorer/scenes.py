@@ -22,6 +22,7 @@ from prismlab.ui.frame import as_text
 CHART_NM = (380, 730)
 STRETCH = (2, 98)
 UNLABELLED_COLOUR = np.array([38, 38, 48], np.uint8)
+PART_COLOURS = np.array([(230, 159, 0), (86, 180, 233), (0, 158, 115)], np.uint8)
 # Paul Tol's colours first, which colour-blind readers can tell apart.
 CLASS_COLOURS = np.array(
     [plotly.colors.unlabel_rgb(colour) for colour in plotly.colors.qualitative.Safe]
@@ -65,11 +66,8 @@ def _false_colours(
         picture = false_colour(scene, bands, words.positions(facts))
         column.html(_image(picture, f"{name}: {words.combination(facts, bands)}"))
     if task:
-        parts = np.full(task.labels.shape, UNLABELLED)
-        for index, pixels in enumerate(task.split.parts.values()):
-            parts.flat[pixels] = index
         names = ("Training", "Validation", "Test")
-        columns[2].html(_image(_painted(parts), "The split:", _legend(names)))
+        columns[2].html(_image(split_map(task), "The split:", _legend(names, PART_COLOURS)))
     st.caption(
         "Red is the longest wavelength and blue the shortest, each stretched from its 2nd to its "
         "98th percentile. A grey picture means that the bands repeat each other."
@@ -107,8 +105,15 @@ def false_colour(scene: Array, bands: Bands, positions: Array) -> Array:
     return np.asarray(np.round(255 * levels.clip(0, 1)), np.uint8)
 
 
-def _painted(classes: Array) -> Array:
-    colours = CLASS_COLOURS[classes % len(CLASS_COLOURS)]
+def split_map(task: Classification) -> Array:
+    parts = np.full(task.labels.shape, UNLABELLED)
+    for index, pixels in enumerate(task.split.parts.values()):
+        parts.flat[pixels] = index
+    return _painted(parts, PART_COLOURS)
+
+
+def _painted(classes: Array, palette: Array = CLASS_COLOURS) -> Array:
+    colours = palette[classes % len(palette)]
     return np.where(classes[..., None] < 0, UNLABELLED_COLOUR, colours)
 
 
@@ -122,10 +127,10 @@ def _image(picture: Array, caption: str, legend: str = "") -> str:
     )
 
 
-def _legend(names: tuple[str, ...]) -> str:
+def _legend(names: tuple[str, ...], palette: Array = CLASS_COLOURS) -> str:
     return " ".join(
         '<span style="white-space: nowrap; margin-right: 0.4em">'
         f'<span style="color: rgb{tuple(colour)}; text-shadow: 0 0 1px grey">█</span> '
         f"{html.escape(name)}</span>"
-        for name, colour in zip(names, cycle(CLASS_COLOURS.tolist()))
+        for name, colour in zip(names, cycle(palette.tolist()))
     )

@@ -13,7 +13,7 @@ from prismlab.bands.select.evidence import mean_spectra
 from prismlab.bands.tasks import Classification, Task
 from prismlab.cube import Array, size
 from prismlab.ui.explorer import charts
-from prismlab.ui.explorer.scenes import false_colour
+from prismlab.ui.explorer.scenes import false_colour, split_map
 from prismlab.ui.explorer.tables import show_table
 from prismlab.ui.figures import LINE_COLOURS, picture, show
 from prismlab.ui.frame import as_text, show_notes
@@ -21,7 +21,6 @@ from prismlab.ui.frame import as_text, show_notes
 DASHES = ("solid", "dash", "dot")
 MOST_SPECTRA = len(LINE_COLOURS) * len(DASHES)
 # Training, validation and test pixels; the rest are dark.
-PART_COLOURS = np.array([(38, 38, 48), (230, 159, 0), (86, 180, 233), (0, 158, 115)], np.uint8)
 IMAGE_SIDE = 260
 
 
@@ -49,14 +48,9 @@ def data_view(task: Task) -> None:
             caption = "False colour, from three bands spread over the spectrum."
             show(picture(pixels, side=IMAGE_SIDE), "The scene", caption, "own-scene")
         if isinstance(task, Classification):
-            parts = np.zeros(task.labels.shape, int)
-            for number, pixels in enumerate(task.split.parts.values(), 1):
-                parts.flat[pixels] = number
             with right:
                 caption = "Orange trains, blue chooses the bands, and green tests them."
-                show(
-                    picture(PART_COLOURS[parts], side=IMAGE_SIDE), "The split", caption, "own-parts"
-                )
+                show(picture(split_map(task), side=IMAGE_SIDE), "The split", caption, "own-parts")
     chart = _spectra_chart(positions, mean_spectra(task), task.wavelengths is not None)
     show(chart, "Mean spectra", "Bands help where these curves lie apart.", "own-spectra")
 
