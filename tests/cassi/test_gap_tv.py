@@ -4,6 +4,7 @@ import torch
 from skimage.restoration import denoise_tv_chambolle
 
 from prismlab import reconstruct, simulate
+from prismlab.cassi import gap_tv
 from prismlab.cassi.gap_tv import TotalVariation
 
 
@@ -20,6 +21,17 @@ def test_the_denoiser_converges_to_scikit_images():
         np.testing.assert_allclose(
             cube, np.broadcast_to(expected.reshape(shape), cube.shape), atol=2e-3
         )
+
+
+@pytest.mark.parametrize("rows", [1, 5, 6, 12])
+def test_strips_leave_no_seams(rows, monkeypatch):
+    whole = torch.rand(13, 7, 2, generator=torch.Generator().manual_seed(0))
+    denoisers = [TotalVariation(whole)]
+    monkeypatch.setattr(gap_tv, "CACHED_VALUES", rows * 7 * 2)
+    denoisers.append(TotalVariation(in_strips := whole.clone()))
+    for denoiser in 3 * denoisers:
+        denoiser.step(0.05)
+    torch.testing.assert_close(in_strips, whole)
 
 
 @pytest.mark.parametrize(

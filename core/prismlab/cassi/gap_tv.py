@@ -56,19 +56,31 @@ class TotalVariation:
     """
 
     def __init__(self, cube: Tensor) -> None:
+        height, width, bands = cube.shape
         self.cube = cube
-        self.down, self.across = torch.zeros_like(cube[1:]), torch.zeros_like(cube[:, 1:])
+        # With a border of zeros, and laid out like the cube.
+        self.down = cube.new_zeros(bands, height + 1, width).permute(1, 2, 0)
+        self.across = cube.new_zeros(bands, height, width + 1).permute(1, 2, 0)
+        self.rows = max(1, CACHED_VALUES // (width * bands)) if cube.is_cpu else height
 
     def step(self, weight: float) -> None:
         """Move the cube, in place, towards the minimiser of `|x - cube|^2 / 2 + weight TV(x)`."""
-        smooth = self._add_divergence(self.cube.clone())
-        self.down.add_(smooth[1:] - smooth[:-1], alpha=DUAL_STEP).clamp_(-weight, weight)
-        self.across.add_(smooth[:, 1:] - smooth[:, :-1], alpha=DUAL_STEP).clamp_(-weight, weight)
-        self._add_divergence(self.cube)
+        smooth = None
+        for start in range(0, len(self.cube), self.rows):
+            stop, above = start + self.rows, smooth
+            smooth = self._add_divergence(self.cube[start : stop + 1].clone(), start)
+            if above is not None:
+                # The strip above found this row before it moved the dual that they share.
+                smooth[0] = above[-1]
+            own = smooth[: self.rows]
+            for dual, slope in (
+                (self.down[start + 1 : start + len(smooth)], smooth[1:] - smooth[:-1]),
+                (self.across[start:stop, 1:-1], own[:, 1:] - own[:, :-1]),
+            ):
+                dual.add_(slope, alpha=DUAL_STEP).clamp_(-weight, weight)
+            self._add_divergence(self.cube[start:stop], start)
 
-    def _add_divergence(self, cube: Tensor) -> Tensor:
-        cube[:-1].add_(self.down)
-        cube[1:].sub_(self.down)
-        cube[:, :-1].add_(self.across)
-        cube[:, 1:].sub_(self.across)
-        return cube
+    def _add_divergence(self, rows: Tensor, start: int) -> Tensor:
+        down = self.down[start : start + len(rows) + 1]
+        across = self.across[start : start + len(rows)]
+        return rows.add_(down[1:]).sub_(down[:-1]).add_(across[:, 1:]).sub_(across[:, :-1])
