@@ -66,8 +66,12 @@ def _on_axes(uri: str, shape: tuple[int, ...], side: int, top: int = 8) -> go.Fi
         "height": top + AXIS_HEIGHT + round(side * min(1, max(0.3, rows / columns))),
         "margin": {"l": AXIS_HEIGHT + 8, "r": 8, "t": top, "b": AXIS_HEIGHT}
         | {"pad": 0, "autoexpand": False},
-        "xaxis": axis
-        | {"title": {"text": "Column (px)", "standoff": 12}, "range": (-0.5, columns - 0.5)},
+        "xaxis": axis | {"range": (-0.5, columns - 0.5)},
+        # As an axis title, Plotly would slip this in between the ticks of a wide image.
+        "annotations": [
+            {"text": "Column (px)", "font_size": 14, "opacity": 0.7, "showarrow": False}
+            | {"x": 0.5, "xref": "x domain", "y": 0, "yref": "y domain", "yshift": -46}
+        ],
         "yaxis": axis
         | {"title": "Row (px)", "range": (rows - 0.5, -0.5), "constraintoward": "top"},
     }
