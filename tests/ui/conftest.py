@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -57,6 +58,16 @@ def browser():
         pytest.skip("Chromium is not on PATH")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=executable)
+
+
+@pytest.fixture
+def upload(page):
+    def upload(label, *paths):
+        named = page.get_by_text(re.compile(f"^{label}"))
+        uploader = page.get_by_test_id("stFileUploader").filter(has=named)
+        uploader.locator("input[type=file]").set_input_files(paths)
+
+    return upload
 
 
 @pytest.fixture

@@ -8,17 +8,12 @@ from playwright.sync_api import expect
 import prismlab
 
 
-def upload(page, label, *paths):
-    uploader = page.get_by_test_id("stFileUploader").filter(has=page.get_by_text(label, exact=True))
-    uploader.locator("input[type=file]").set_input_files(paths)
-
-
-def open_with(page, measurement, mask):
+def open_with(page, upload, measurement, mask):
     page.goto("/reconstruct")
     page.get_by_text("Your snapshot").click()
     expect(page.get_by_text("Upload a measurement and its mask")).to_be_visible()
-    upload(page, "Measurement", measurement)
-    upload(page, "Mask", mask)
+    upload("Measurement", measurement)
+    upload("Mask", mask)
 
 
 def download(page, label, folder):
@@ -28,8 +23,8 @@ def download(page, label, folder):
     return path
 
 
-def test_upload_click_drag_and_download(page, files, mask, measurement):
-    open_with(page, files / "meas.npy", files / "mask.npy")
+def test_upload_click_drag_and_download(page, upload, files, mask, measurement):
+    open_with(page, upload, files / "meas.npy", files / "mask.npy")
     expect(page.get_by_text("101 rows × 151 columns")).to_be_visible()
     expect(page.get_by_test_id("stMetricLabel")).to_have_text(["Method", "Time", "Residual"])
 
@@ -86,26 +81,28 @@ def test_the_page_opens_on_a_reconstructed_sample_with_every_view(page):
 
 
 @pytest.mark.parametrize("name", ["**bold** :red[x] $x$.npy", "![](a.png) www.example.org `a`.npy"])
-def test_a_file_name_stays_text(name, page, files):
+def test_a_file_name_stays_text(name, page, upload, files):
     (files / name).write_text("not an array")
-    open_with(page, files / name, files / "mask.npy")
+    open_with(page, upload, files / name, files / "mask.npy")
     alert = page.get_by_test_id("stAlertContentError")
     expect(alert).to_contain_text(f"Cannot read {name}")
     expect(alert.locator("a, img, strong, .katex")).to_have_count(0)
 
 
-def test_a_real_capture_comes_back_as_a_cube(page, datasets, tmp_path):
-    open_with(page, datasets / "cassi-tsa/real_scene1.mat", datasets / "cassi-tsa/mask_real.mat")
+def test_a_real_capture_comes_back_as_a_cube(page, upload, datasets, tmp_path):
+    open_with(
+        page, upload, datasets / "cassi-tsa/real_scene1.mat", datasets / "cassi-tsa/mask_real.mat"
+    )
     expect(page.get_by_text("The cube is 660×660×28")).to_be_visible()
     expect(page.get_by_test_id("stMetricValue").first).to_contain_text("lsst-")
     expect(page.get_by_text("do not trust")).to_have_count(0)
 
 
-def test_view_opens_an_envi_pair_and_converts_it(page, scene, tmp_path):
+def test_view_opens_an_envi_pair_and_converts_it(page, upload, scene, tmp_path):
     prismlab.write_cube(scene, tmp_path / "scène.hdr")
     page.goto("/view")
     expect(page.get_by_text("145 rows × 145 columns")).to_be_visible()
-    upload(page, "Your cube or image", tmp_path / "scène.hdr", tmp_path / "scène.img")
+    upload("Your cube or image", tmp_path / "scène.hdr", tmp_path / "scène.img")
     expect(page.get_by_text("101 rows × 151 columns")).to_be_visible()
     page.locator(".frame").click(position={"x": 1, "y": 1})
     expect(page.get_by_text("1: row 0 column 0")).to_be_visible()
@@ -118,11 +115,11 @@ def test_view_opens_an_envi_pair_and_converts_it(page, scene, tmp_path):
     np.testing.assert_array_equal(converted.values, scene.values)
 
 
-def test_a_variables_name_stays_text(page, tmp_path):
+def test_a_variables_name_stays_text(page, upload, tmp_path):
     name = "<b>a</b> **b** [c](d) :smile:"
     np.savez(tmp_path / "two.npz", **{name: np.ones((4, 4, 2)), "x": np.ones((5, 5, 2))})
     page.goto("/view")
-    upload(page, "Your cube or image", tmp_path / "two.npz")
+    upload("Your cube or image", tmp_path / "two.npz")
     expect(page.get_by_test_id("stAlertContentInfo")).to_contain_text(f"two.npz holds {name}, x")
     page.get_by_role("combobox", name="Which variable?").click()
     page.get_by_role("option", name=name).click()

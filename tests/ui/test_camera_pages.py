@@ -12,19 +12,14 @@ from prismlab.checkpoint import read_facts
 from prismlab.paths import bundle
 
 
-def upload(page, label, *paths):
-    uploader = page.get_by_test_id("stFileUploader").filter(has=page.get_by_text(label))
-    uploader.locator("input[type=file]").set_input_files(paths)
-
-
-def test_calibrate_save_run_frames_and_fine_tune(page, files, scene, mask):
+def test_calibrate_save_run_frames_and_fine_tune(page, upload, files, scene, mask):
     slipped = ndimage.shift(mask, (-2, 0), mode="grid-wrap")
     np.save(files / "slipped.npy", simulate(scene, slipped))
     np.save(files / "short.npy", np.ones((5, 5)))
     page.goto("/camera")
     expect(page.get_by_text("A made-up camera")).to_be_visible()
-    upload(page, "Mask", files / "mask.npy")
-    upload(page, "Measurement", files / "slipped.npy")
+    upload("Mask", files / "mask.npy")
+    upload("Measurement", files / "slipped.npy")
     offset = re.compile(r"^(1\.9\d?|2|2\.0\d) px up")
     expect(page.get_by_test_id("stMetricValue").filter(has_text=offset)).to_be_visible()
     page.get_by_label("Profile name").fill("bench_camera")
@@ -32,7 +27,7 @@ def test_calibrate_save_run_frames_and_fine_tune(page, files, scene, mask):
     expect(page.get_by_text("Saved as")).to_be_visible()
 
     page.get_by_role("tab", name="Frames").click()
-    upload(page, "Frames", files / "slipped.npy", files / "short.npy")
+    upload("Frames", files / "slipped.npy", files / "short.npy")
     expect(page.get_by_text("short.npy")).to_be_visible()
     page.get_by_role("button", name="Reconstruct all").click()
     with page.expect_download() as started:
@@ -42,7 +37,7 @@ def test_calibrate_save_run_frames_and_fine_tune(page, files, scene, mask):
     page.get_by_role("tab", name="Fine-tune").click()
     for name, rows in (("a", slice(0, 32)), ("b", slice(50, 82))):
         np.savez(files / f"{name}.npz", cube=scene.values[rows], wavelengths=scene.wavelengths)
-    upload(page, "Cubes to train on", files / "a.npz", files / "b.npz")
+    upload("Cubes to train on", files / "a.npz", files / "b.npz")
     expect(page.get_by_text("b.npz")).to_be_visible()
     page.get_by_label("Minutes").fill("0.1")
     page.get_by_label("Minutes").press("Enter")

@@ -49,7 +49,6 @@ class SpectraTable:
     spectra: Array
     wavelengths: Array | None
     labels: Array
-    label_column: str
     notes: tuple[str, ...] = ()
 
 
@@ -84,7 +83,6 @@ def read_spectra_table(path: PathLike, labels: str | None = None) -> SpectraTabl
         spectra.astype(np.float32),
         _wavelengths(header, bands, path.name),
         names,
-        header[column],
         tuple(notes),
     )
 
