@@ -6,7 +6,7 @@ import torch
 
 from prismlab import Operator
 from prismlab.cassi import strips
-from prismlab.cassi.attention import spectrum_reverse, spectrum_shuffle
+from prismlab.cassi.attention import gram_matrix, spectrum_reverse, spectrum_shuffle
 from prismlab.cassi.estimate import estimate_cube
 from prismlab.cassi.gap_tv import gap_tv
 from prismlab.cassi.literal import count_multiply_adds, literal_lsst
@@ -125,3 +125,11 @@ def test_attention_over_a_batch_is_that_of_its_samples_laid_end_to_end():
     expected = block.attention_map(x.flatten(0, 1)[None])
     network.treat_batch_as_one_scene()
     torch.testing.assert_close(block.attention_map(x), expected.expand(2, -1, -1))
+
+
+@torch.no_grad()
+def test_the_gram_matrix_of_bfloat16_features_keeps_more_than_bfloat16s_precision():
+    torch.manual_seed(0)
+    x = (3 + torch.randn(2, 40, 36, 28)).bfloat16()
+    pixels = torch.cat([x, torch.ones(2, 40, 36, 1)], -1).flatten(1, 2).double()
+    torch.testing.assert_close(gram_matrix(x).double(), pixels.mT @ pixels, rtol=1e-4, atol=0)

@@ -6,8 +6,10 @@ from prismlab import PrismlabError
 from prismlab.cassi import strips
 from prismlab.cassi.estimate import estimate_cube
 from prismlab.cassi.layers import channels_first, channels_last
+from prismlab.cassi.literal import literal_lsst
+from prismlab.cassi.lsst import Architecture
 from prismlab.cassi.networks import make_network
-from prismlab.cassi.operator import Operator
+from prismlab.cassi.operator import DIRECTIONS, Operator
 from prismlab.cassi.snapshot import Snapshots
 from prismlab.cassi.unfolded import Unfolding
 
@@ -60,3 +62,24 @@ def test_a_device_out_of_memory_gets_smaller_strips_and_then_a_message():
     with pytest.raises(PrismlabError, match="too little free memory"):
         strips.within_memory(lambda: work(1), lambda: work(1))
     assert strips.strip_height(image) == 2048
+
+
+@pytest.mark.parametrize("direction", DIRECTIONS)
+def test_a_projection_in_strips_is_the_whole_one(direction, narrow):
+    operator = Operator(torch.rand(2, 21, 9, 1).double(), 5, 3, direction)
+    cubes = torch.rand(2, 21, 9, 5).double()
+    whole = operator(cubes)
+    with torch.no_grad():
+        assert len(strips.strips_of(cubes)) == 3
+        torch.testing.assert_close(operator(cubes), whole)
+
+
+@torch.no_grad()
+@pytest.mark.parametrize("height", [19, 24, 41])
+def test_one_frame_through_lsst_has_no_seams(height, narrow):
+    torch.manual_seed(0)
+    network = make_network(Architecture()).double().eval()
+    for parameter in network.parameters():
+        parameter.data += 0.05 * torch.randn_like(parameter)
+    x, mask = (torch.rand(1, height, 10, bands).double() for bands in (28, 1))
+    torch.testing.assert_close(network(x, mask), literal_lsst(network, x, mask))

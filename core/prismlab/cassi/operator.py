@@ -63,7 +63,7 @@ class Operator(nn.Module):
         shape[self.axis] += self.span
         measurement = cube.new_zeros(shape, dtype=torch.result_type(cube, mask))
         # Each band is a pass over the cube, so the passes go over one strip at a time.
-        for start, stop in strips_of(cube[(0,) * (cube.ndim - 3)][None]):
+        for start, stop in strips_of(cube.new_empty(0, *cube.shape[-3:])):
             sensor = measurement[..., start : stop + (self.span if self.axis == -2 else 0), :]
             bands, masks = (whole[..., start:stop, :, :].unbind(-1) for whole in (cube, mask))
             for band in range(self.bands):
