@@ -59,15 +59,16 @@ def estimate_cube(
     )
 
 
-def match_brightness(cube: Tensor, snapshot: Snapshots) -> Tensor:
+def match_brightness(cube: Tensor, snapshot: Snapshots) -> tuple[Tensor, Tensor]:
     """Multiply a cube, in place, by the one gain that best reproduces its measurement.
 
-    A network's overall level drifts by several per cent with the kind of mask.
+    A network's overall level drifts by several per cent with the kind of mask. The cube is
+    returned with its projection.
     """
     projected, measurement = snapshot.operator(cube), snapshot.measurements[0]
     weights = snapshot.trusted[0] * projected / projected.abs().max().clamp_min(TINY)
     gain = (weights * measurement).mean() / (weights * projected).mean().clamp_min(TINY)
-    return cube.mul_(gain.clamp_min(0))
+    return cube.mul_(gain.clamp_min_(0)), gain * projected
 
 
 def scene_brightness(operator: Operator, measurement: Tensor) -> Tensor:

@@ -40,29 +40,34 @@ class Method:
         """How the camera differs from those that the method was trained on, if it does."""
         return uncovered(self.name, self.checkpoint, camera) if self.checkpoint else None
 
-    @torch.inference_mode()
     def run(self, snapshot: Snapshots, progress: Progress = silent) -> Tensor:
         """The non-negative cube of one measurement, on the device of the operator."""
+        return self.explain(snapshot, progress)[0]
+
+    @torch.inference_mode()
+    def explain(self, snapshot: Snapshots, progress: Progress = silent) -> tuple[Tensor, Tensor]:
+        """That cube, and the measurement that it would give."""
         operator, measurement = snapshot.operator, snapshot.measurements[0]
         if self.network is None:
             cube = gap_tv(operator, measurement, progress=progress, trusted=snapshot.trusted[0])
-            return cube.clamp_min_(0)
+            return cube, operator(cube.clamp_min_(0))
         if isinstance(self.network, LSST):
             if self.checkpoint and (reason := other_geometry(self.name, self.checkpoint, operator)):
                 raise PrismlabError(f"{reason} Use auto, lsst-u or gap-tv.")
         elif snapshot.wavelengths[0, 0] > snapshot.wavelengths[0, -1]:
-            return self.run(snapshot.in_reverse_band_order(), progress).flip(-1)
+            cube, projected = self.explain(snapshot.in_reverse_band_order(), progress)
+            return cube.flip(-1), projected
         progress(0.0, self.name)
         plain = partial(self._estimate, snapshot, progress)
         replays = measurement.is_cuda and measurement.numel() <= REPLAYED_PIXELS and self.checkpoint
         cube = within_memory(partial(self._replayed, snapshot) if replays else plain, plain)
         progress(1.0, self.name)
-        return cube
+        return match_brightness(cube, snapshot)
 
     def _estimate(self, snapshot: Snapshots, progress: Progress = silent) -> Tensor:
         assert self.network is not None
         cube = estimate_cube(self.network, snapshot, self.runtime.dtype, progress=progress)[0]
-        return match_brightness(cube.clamp_min_(0), snapshot)
+        return cube.clamp_min_(0)
 
     @cached_property
     def _replayed(self) -> WhenRepeated[Snapshots]:

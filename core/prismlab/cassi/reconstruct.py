@@ -129,7 +129,7 @@ def reconstruct(
     snapshot = Snapshots.of(operator, observed, listed, torch.from_numpy(corrected.trusted))
 
     started = time.perf_counter()
-    cube = chosen.run(snapshot, progress)
+    cube, projected = chosen.explain(snapshot, progress)
     values = cube.cpu().contiguous().numpy()
     seconds = time.perf_counter() - started
 
@@ -139,8 +139,7 @@ def reconstruct(
         problem = wrong_direction(chosen, snapshot, cube)
     if problem:
         notes.insert(0, problem)
-    with torch.no_grad():
-        residual_map = ((observed - operator(cube)) * snapshot.trusted[0]).cpu()
+    residual_map = ((observed - projected) * snapshot.trusted[0]).cpu()
     light = torch.from_numpy(frame).double().norm()
     residual = float(residual_map.double().norm() / light) if light else 0.0
     if not np.isfinite(residual):

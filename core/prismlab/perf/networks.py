@@ -49,7 +49,7 @@ def time_reconstruction(
     @torch.inference_mode()
     def literal() -> Tensor:
         cube = estimate_cube(form, snapshot, torch.float32)[0]
-        return _finished(match_brightness(cube.clamp_min(0), snapshot))
+        return _finished(match_brightness(cube.clamp_min(0), snapshot)[0])
 
     def whole_call(precision: str) -> Tensor:
         settings: dict[str, Any] = {"step": step, "device": device, "precision": precision}
