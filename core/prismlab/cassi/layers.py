@@ -66,6 +66,27 @@ def normalise_centred(x: Tensor) -> Tensor:
     return precise.mul_(scale.add_(LAYER_NORM_EPS).rsqrt_()).to(x.dtype)
 
 
+def max_pool(x: Tensor) -> Tensor:
+    """Over 2x2 pixels."""
+    if not is_cpu_inference(x):
+        return channels_last(F.max_pool2d(channels_first(x), 2))
+    # Five times quicker than the pooling layer, which also finds where each maximum is.
+    rows = torch.maximum(x[:, ::2], x[:, 1::2])
+    return torch.maximum(rows[:, :, ::2], rows[:, :, 1::2])
+
+
+def bilinear_double(x: Tensor) -> Tensor:
+    if not is_cpu_inference(x):
+        return channels_last(F.interpolate(channels_first(x), scale_factor=2, mode="bilinear"))
+    # The layer would give a lone image to one core.
+    for axis in (2, 1):
+        length = x.shape[axis]
+        padded = torch.cat([x.narrow(axis, 0, 1), x, x.narrow(axis, -1, 1)], axis)
+        pair = [x.lerp(padded.narrow(axis, first, length), 0.25) for first in (0, 2)]
+        x = torch.stack(pair, axis + 1).flatten(axis, axis + 1)
+    return x
+
+
 def after_norm(norm: nn.LayerNorm, linear: nn.Linear) -> tuple[Tensor, Tensor]:
     """Weight and bias of `linear` with the gain and bias of `norm` folded in."""
     return linear.weight * norm.weight, linear(norm.bias)

@@ -9,14 +9,7 @@ from torch.nn import functional as F
 
 from prismlab.cassi.attention import GROUPS
 from prismlab.cassi.blocks import LSSTB, SSTB
-from prismlab.cassi.layers import (
-    Conv1x1,
-    Conv3x3,
-    channels_first,
-    channels_last,
-    is_cpu_inference,
-    pointwise,
-)
+from prismlab.cassi.layers import Conv1x1, Conv3x3, bilinear_double, max_pool, pointwise
 from prismlab.cassi.strips import by_strips
 
 SIZE_MULTIPLE = 4
@@ -89,20 +82,13 @@ class UStage(nn.Module):
 
 
 def _descend(down: nn.Module, fine: Tensor) -> Tensor:
-    if is_cpu_inference(fine):
-        # Five times quicker than the pooling layer, which also finds where each maximum is.
-        rows = torch.maximum(fine[:, ::2], fine[:, 1::2])
-        pooled = torch.maximum(rows[:, :, ::2], rows[:, :, 1::2])
-    else:
-        pooled = channels_last(F.max_pool2d(channels_first(fine), 2))
-    coarse: Tensor = down(pooled)
+    coarse: Tensor = down(max_pool(fine))
     return coarse
 
 
 def _ascend(up: nn.Module, join: nn.Module, skip: Tensor, coarse: Tensor) -> Tensor:
     # A 1x1 commutes with bilinear upsampling, and is four times cheaper before it.
-    fine = F.interpolate(channels_first(up(coarse)), scale_factor=2, mode="bilinear")
-    return torch.add(channels_last(fine), join(skip))
+    return bilinear_double(up(coarse)).add_(join(skip))
 
 
 class LSST(nn.Module):
