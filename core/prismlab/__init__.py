@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from prismlab.data.write import write_cube as write_cube
     from prismlab.errors import PrismlabError as PrismlabError
 
-__version__ = "0.2.0"
+__version__ = "0.2.1"
 
 _MODULES = {
     "Bench": "bands.bench",
