@@ -97,7 +97,7 @@ class DataStep:
             cubes = cubes if mask is None else cubes * mask
             return cubes.mT.contiguous().mT @ weights[:, None]
 
-        return by_strips(combine, images, *mask, channels=weights.shape[1 if mask else 2])
+        return by_strips(combine, images, *mask, channels=self.operator.bands)
 
 
 def _neighbours(images: Tensor, step: int) -> Tensor:

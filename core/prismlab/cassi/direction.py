@@ -65,10 +65,10 @@ def _trial(method: Method, snapshot: Snapshots, pixels: int) -> tuple[float, flo
     operator = snapshot.operator.with_mask(snapshot.operator.mask[lines])
     seen, trusted = snapshot.measurements[0][lines], snapshot.trusted[0][lines]
     hidden = trusted * seen.new_tensor(np.random.default_rng(0).random(seen.shape) < HIDDEN_SHARE)
-    cube = method.run(
+    cube, projected = method.explain(
         Snapshots(operator, seen[None], snapshot.wavelengths, (trusted - hidden)[None])
     )
-    error = float(((operator(cube) - seen) * hidden).abs().sum())
+    error = float(((projected - seen) * hidden).abs().sum())
     return math.log(error + 1e-30), _redness(cube, snapshot)
 
 

@@ -68,7 +68,8 @@ def match_brightness(cube: Tensor, snapshot: Snapshots) -> tuple[Tensor, Tensor]
     projected, measurement = snapshot.operator(cube), snapshot.measurements[0]
     weights = snapshot.trusted[0] * projected / projected.abs().max().clamp_min(TINY)
     gain = (weights * measurement).mean() / (weights * projected).mean().clamp_min(TINY)
-    return cube.mul_(gain.clamp_min_(0)), gain * projected
+    gain = gain.clamp_min(0)
+    return cube.mul_(gain), gain * projected
 
 
 def scene_brightness(operator: Operator, measurement: Tensor) -> Tensor:

@@ -94,8 +94,7 @@ def load_method(method: PathLike, runtime: Runtime) -> Method:
     name = os.fspath(method)
     if name == GAP_TV:
         return Method(GAP_TV, Runtime(runtime.device, torch.float32))
-    # A shipped name needs no listing of the workspace.
-    path = shipped_checkpoints().get(name) or named_checkpoints().get(name, Path(name))
+    path = named_checkpoints().get(name, Path(name))
     if os.path.isfile(path):
         return _load_network(path.absolute(), path.stat().st_mtime_ns, runtime)
     raise PrismlabError(

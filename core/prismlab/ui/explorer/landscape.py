@@ -147,7 +147,7 @@ def space_view(scores: Scores, rows: Array) -> None:
         f"{axis}axis": {
             "title": {"text": f"{name} band{unit}"},
             "range": ends,
-            "gridcolor": "rgb(170,170,190)",
+            "gridcolor": charts.MUTED,
         }
         for axis, name in zip("xyz", ("First", "Second", "Third"), strict=True)
     }
