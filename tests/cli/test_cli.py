@@ -174,9 +174,7 @@ def test_two_torchrun_workers_make_one_run_on_twice_the_crops(result, cubes, fil
         "two",
         "--json",
     ]
-    together = json.loads(
-        subprocess.run(command, cwd=files, capture_output=True, check=True).stdout
-    )
+    together = json.loads(subprocess.check_output(command, cwd=files))
     alone = result(f"{line} -o one")
     assert (together["step"], Checkpoint.load(files / "two").training["workers"]) == (3, 2)
     assert together["validation_psnr"] != alone["validation_psnr"]

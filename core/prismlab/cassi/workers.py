@@ -1,5 +1,6 @@
 """Data-parallel training: the processes that `torchrun` started, or this one alone."""
 
+import importlib
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -42,6 +43,9 @@ def joined_workers() -> Iterator[Workers]:
     if not distributed.is_torchelastic_launched():
         yield Workers()
         return
+    # Optimisers import this module, whose default arguments keep any group that exists by then.
+    # That group's threads would outlive the run, and now and then abort Python as it exits.
+    importlib.import_module("torch.distributed.nn")
     if torch.cuda.is_available():
         torch.cuda.set_device(int(os.environ["LOCAL_RANK"]))
     distributed.init_process_group("cpu:gloo,cuda:nccl" if torch.cuda.is_available() else "gloo")
