@@ -122,15 +122,15 @@ class Downsample(nn.Linear):
 
 
 class Upsample(nn.Linear):
-    """A 1x1 convolution whose outputs are spread over 2x2 pixels."""
+    """A 1x1 convolution whose outputs are spread over 2x2 pixels of a finer image."""
 
     def __init__(self, inputs: int, outputs: int) -> None:
         super().__init__(inputs, 4 * outputs)
 
-    def forward(self, input: Tensor) -> Tensor:
-        count, height, width, _ = input.shape
-        cells = pointwise(input, self.weight, self.bias).view(count, height, width, 2, -1)
-        return cells.transpose(2, 3).reshape(count, 2 * height, 2 * width, -1)
+    def added_to(self, fine: Tensor, coarse: Tensor) -> Tensor:
+        count, height, width, _ = coarse.shape
+        cells = pointwise(coarse, self.weight, self.bias).view(count, height, width, 2, -1)
+        return (fine.reshape(count, height, 2, width, -1) + cells.transpose(2, 3)).reshape_as(fine)
 
 
 class _WideDepthwise(torch.autograd.Function):

@@ -16,7 +16,15 @@ from torch.nn import functional as F
 
 from prismlab.cassi.blocks import LSSTB
 from prismlab.cassi.data_step import DataStep
-from prismlab.cassi.layers import Conv1x1, Conv3x3, Downsample, Upsample, gelu, pointwise_by_sample
+from prismlab.cassi.layers import (
+    Conv1x1,
+    Conv3x3,
+    Downsample,
+    Upsample,
+    convolve,
+    gelu,
+    pointwise_by_sample,
+)
 from prismlab.cassi.lsst import SIZE_MULTIPLE
 from prismlab.cassi.snapshot import Snapshots
 from prismlab.cassi.strips import by_strips
@@ -76,16 +84,15 @@ class Prior(nn.Module):
         def further_down(half: Tensor, recalled: Tensor) -> Tensor:
             return self.to_quarter.forward(half).add_(self.recall_quarter(recalled))
 
-        def part_way_up(half: Tensor, quarter: Tensor) -> Tensor:
-            return self.from_quarter.forward(quarter).add_(half)
-
         def up(full: Tensor, half: Tensor) -> Tensor:
-            return self.output.forward(gelu(self.from_half(half).add_(full)))[..., : self.outputs]
+            # The spare outputs that round up the kernel would only slow a CPU.
+            kernel = self.output.kernel()[: self.outputs if full.is_cpu else None]
+            return convolve(gelu(self.from_half.added_to(full, half)), kernel)[..., : self.outputs]
 
         full = by_strips(self.embed, x, halo=1)
         half = self.encoder(by_strips(down, full, memory[0]))
         quarter = self.bottleneck(by_strips(further_down, half, memory[1]))
-        half = self.decoder(by_strips(part_way_up, half, quarter))
+        half = self.decoder(by_strips(self.from_quarter.added_to, half, quarter))
         return by_strips(up, full, half, halo=2), (half, quarter)
 
 
@@ -112,7 +119,7 @@ class Stage(nn.Module):
         self.prior = Prior(2 * rank + rank // 2 + 2, unfolding)
 
     def advance(
-        self, coefficients: Tensor, memory: Memory, step: DataStep, rig: Tensor
+        self, coefficients: Tensor, memory: Memory, step: DataStep, rig: Tensor, marks: Tensor
     ) -> tuple[Tensor, Memory]:
         misfit = step.misfit(coefficients)
         conditions = torch.cat([rig, (step.sizes(misfit) + 1e-3).log() + 4], 1)
@@ -121,7 +128,7 @@ class Stage(nn.Module):
         masked, unmasked = step.taken_back(misfit, variances, noise.exp())
         settings = torch.cat([2 * rate.sigmoid() * variances, gain.exp(), shift], 1)[:, None, None]
         result: tuple[Tensor, Memory] = self(
-            coefficients, masked, unmasked, step.pattern, settings, memory
+            coefficients, masked, unmasked, marks, settings, memory
         )
         return result
 
@@ -130,7 +137,7 @@ class Stage(nn.Module):
         coefficients: Tensor,
         masked: Tensor,
         unmasked: Tensor,
-        pattern: Tensor,
+        marks: Tensor,
         settings: Tensor,
         memory: Memory,
     ) -> tuple[Tensor, Memory]:
@@ -138,21 +145,19 @@ class Stage(nn.Module):
         _, height, width, rank = coefficients.shape
         rates, gain, shift = settings.tensor_split([rank, 2 * rank], -1)
         coefficients = by_strips(partial(torch.addcmul, tensor2=rates), coefficients, masked)
-        gains = F.pad(torch.cat([gain, gain[..., : rank // 2]], -1), (rank, 2), value=1)
-        dtype = memory[0].dtype
+        dtype = marks.dtype
+        gains = F.pad(torch.cat([gain, gain[..., : rank // 2]], -1), (rank, 2), value=1).to(dtype)
 
-        def inputs(
-            coefficients: Tensor, masked: Tensor, unmasked: Tensor, pattern: Tensor
-        ) -> Tensor:
+        def inputs(coefficients: Tensor, masked: Tensor, unmasked: Tensor, marks: Tensor) -> Tensor:
             # Only the part of the step that varies with the mask says which band a misfit is in.
-            parts = (coefficients, masked - unmasked, unmasked[..., : rank // 2], pattern - 1)
-            return (torch.cat([*parts, torch.ones_like(pattern)], -1) * gains).to(dtype)
+            varying, plain = (masked - unmasked).to(dtype), unmasked.to(dtype)[..., : rank // 2]
+            return torch.cat([coefficients.to(dtype), varying, plain, marks], -1) * gains
 
-        x = by_strips(inputs, coefficients, masked, unmasked, pattern, channels=3 * rank)
+        x = by_strips(inputs, coefficients, masked, unmasked, marks, channels=3 * rank)
         if height % SIZE_MULTIPLE or width % SIZE_MULTIPLE:
             x = F.pad(x, (0, 0, 0, -width % SIZE_MULTIPLE, 0, -height % SIZE_MULTIPLE))
         correction, memory = self.prior(x, shift.to(dtype), memory)
-        return by_strips(torch.add, coefficients, correction[:, :height, :width]), memory
+        return by_strips(_corrected, coefficients, correction[:, :height, :width]), memory
 
 
 class LSSTU(nn.Module):
@@ -181,10 +186,12 @@ class LSSTU(nn.Module):
         covered = ((wavelengths[:, -1] - wavelengths[:, 0]) / (LAST_NM - FIRST_NM)).clamp(0.3, 1)
         coefficients = step.grey_start(covered[:, None, None] / snapshots.operator.bands)
         memory = self._empty_memory(coefficients, dtype)
+        # The mask, and a 1 by which the priors find the image's edge.
+        marks = F.pad(step.pattern - 1, (0, 1), value=1).to(dtype)
         for number, stage in enumerate(self.stages):
             assert isinstance(stage, Stage)
             progress(number / len(self.stages), f"stage {number + 1} of {len(self.stages)}")
-            coefficients, memory = stage.advance(coefficients, memory, step, rig)
+            coefficients, memory = stage.advance(coefficients, memory, step, rig, marks)
         return by_strips(partial(pointwise_by_sample, weights=basis), coefficients)
 
     def _empty_memory(self, coefficients: Tensor, dtype: torch.dtype) -> Memory:
@@ -199,6 +206,10 @@ def knot_weights(wavelengths: Tensor) -> Tensor:
     position = ((wavelengths - FIRST_NM) / (LAST_NM - FIRST_NM)).clamp(0, 1) * (KNOTS - 1)
     knots = torch.arange(KNOTS, device=wavelengths.device)
     return (1 - (position[..., None] - knots).abs()).clamp_min(0)
+
+
+def _corrected(coefficients: Tensor, correction: Tensor) -> Tensor:
+    return correction.to(coefficients.dtype).add_(coefficients)
 
 
 def _describe_rig(snapshots: Snapshots, pattern: Tensor) -> Tensor:
