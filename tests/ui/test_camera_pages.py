@@ -7,9 +7,10 @@ from scipy import ndimage
 from streamlit.testing.v1 import AppTest
 
 from prismlab import simulate
-from prismlab.cassi.catalogue import shipped_checkpoints
+from prismlab.cassi.catalogue import shipped_checkpoints, shipped_evaluations
 from prismlab.checkpoint import read_facts
 from prismlab.paths import bundle
+from prismlab.ui.models import overview
 
 
 def test_calibrate_save_run_frames_and_fine_tune(page, upload, files, scene, mask):
@@ -48,11 +49,23 @@ def test_calibrate_save_run_frames_and_fine_tune(page, upload, files, scene, mas
 
 def test_the_models_page_shows_each_checkpoints_own_scores():
     app = AppTest.from_file(bundle() / "app.py", default_timeout=60)
-    overview, ablation = (each.value for each in app.switch_page("pages/models.py").run().dataframe)
-    shown = overview.set_index("Method")
+    scores, ablation = (each.value for each in app.switch_page("pages/models.py").run().dataframe)
+    shown = scores.set_index("Method")
     assert set(shown.index) == {"gap-tv", "lsst-l", "lsst-m", "lsst-plus", "lsst-s", "lsst-u"}
     for name, path in shipped_checkpoints().items():
         assert shown["PSNR (dB)"][name] == read_facts(path)["scores"]["quality_protocol"]["psnr"]
     validation = shown["Validation PSNR (dB)"]
     assert validation[["lsst-m", "lsst-l", "lsst-plus"]].min() > validation["lsst-s"]
     assert len(ablation) == 4
+
+
+def test_training_time_is_summed_by_hardware_back_to_other_shipped_weights():
+    def run(name, seconds, hardware, workers, start):
+        cost = {"seconds": seconds, "hardware": hardware, "workers": workers}
+        return cost | {"name": name, "start": start}
+
+    first = run("draft", 90, "a GPU", None, run("lsst-s", 999, "a GPU", 1, None))
+    last = run("lsst-m", 3600, "a core", 2, run("lsst-m", 1800, "a core", 1, first))
+    stored = shipped_evaluations()["lsst-m"]["quality_protocol"] | {"training": last}
+    cost = overview({"lsst-m": stored})["Training"][0]
+    assert cost == "lsst-s, then 90 s on a GPU, then 2.5 h on a core"

@@ -34,8 +34,7 @@ def install(requirement, folder):
 
 def assert_reconstructs(command, files):
     line = "reconstruct meas.npy --mask mask.npy -o cube.npz --truth truth.npz --json"
-    run = subprocess.run([command, *line.split()], cwd=files, capture_output=True, check=True)
-    facts = json.loads(run.stdout)
+    facts = json.loads(subprocess.check_output([command, *line.split()], cwd=files))
     assert (facts["method"], facts["psnr"] > 28) == ("lsst-u", True)
 
 

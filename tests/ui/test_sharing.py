@@ -126,5 +126,5 @@ def test_streamlit_run_from_any_folder_has_the_same_private_settings(tmp_path):
         "cli.main(['run', sys.argv[1]])"
     )
     command = [sys.executable, "-c", script, bundle() / "app.py"]
-    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
-    assert done.stdout.strip() == "127.0.0.1 False ['127.0.0.1', 'localhost']"
+    printed = subprocess.check_output(command, cwd=tmp_path, text=True)
+    assert printed.strip() == "127.0.0.1 False ['127.0.0.1', 'localhost']"

@@ -74,11 +74,12 @@ def spread_view(display: Display) -> None:
     }
     lines = [
         (low, edge | {"name": "5%"}),
-        (high, edge | {"name": "95%", "fill": "tonexty", "fillcolor": "rgba(86,180,233,0.25)"}),
+        (high, edge | {"name": "95%"}),
         (median, middle | {"name": "median", "line_color": figures.LINE_COLOURS[0]}),
     ]
+    shade = figures.shade(display.band_axis[0], low, high, "rgba(86,180,233,0.25)")
     figures.show(
-        figures.curves(display.band_axis, display.unit, lines),
+        figures.curves(display.band_axis, display.unit, lines).add_trace(shade),
         "Spectra of the whole scene",
         "The line is the median pixel, and nine pixels in ten lie within the shade.",
         "spread",

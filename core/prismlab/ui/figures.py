@@ -2,6 +2,7 @@
 
 import base64
 import io
+from collections.abc import Iterable
 from functools import cache
 from typing import Any
 
@@ -23,6 +24,8 @@ STRETCHED_GREY = "Greys_r"
 GREY, ERROR, SIGNED, CORRELATION = "gray", "inferno", "RdBu_r", "viridis"
 LONGEST_SENT_SIDE = 1100
 HEIGHT = 380
+# A step between bands that is this many times those around it is a gap.
+GAP_STEPS = 3
 # The room for an image in one of two columns at laptop width, and for what surrounds it.
 IMAGE_SIDE, AXIS_HEIGHT, BAR_HEIGHT = 370, 54, 54
 
@@ -113,14 +116,48 @@ def _colours(scale: str) -> Array:
     return np.asarray(np.round(255 * np.array(colours)), np.uint8)
 
 
+def unbroken_runs(positions: Array) -> list[Array]:
+    """Band indices in order of position, split where bands were removed. None is left alone."""
+    order = np.argsort(positions)
+    steps = np.diff(positions[order])
+    if len(steps) < 3:
+        return [order]
+    usual = np.maximum(steps[:-2], steps[2:]).clip(np.median(steps))
+    return np.split(order, np.flatnonzero(steps[1:-1] > GAP_STEPS * usual) + 2)
+
+
+def joined(pieces: Iterable[Array]) -> Array:
+    """With NaN between them, where Plotly lifts its pen."""
+    return np.concatenate([np.append(piece, np.nan) for piece in pieces])[:-1]
+
+
+def spectral_line(positions: Array, values: Array) -> dict[str, Array]:
+    """A trace's x and y, broken where bands were removed."""
+    runs = unbroken_runs(positions)
+    return {"x": joined(positions[run] for run in runs), "y": joined(values[run] for run in runs)}
+
+
+def shade(positions: Array, low: Array, high: Array, colour: str) -> go.Scatter:
+    """The area between two spectral lines."""
+    runs = unbroken_runs(positions)
+    return go.Scatter(
+        x=joined(np.append(positions[run], positions[run[::-1]]) for run in runs),
+        y=joined(np.append(low[run], high[run[::-1]]) for run in runs),
+        mode="none",
+        fill="toself",
+        fillcolor=colour,
+        hoverinfo="skip",
+        showlegend=False,
+    )
+
+
 def curves(
     axis: tuple[Array, str], unit: str, lines: list[tuple[Array, dict[str, Any]]]
 ) -> go.Figure:
     """Values by band, each with its trace's style, drawn in order of wavelength."""
     positions, title = axis
-    order = np.argsort(positions)
     return go.Figure(
-        [go.Scatter(x=positions[order], y=values[order], **style) for values, style in lines]
+        [go.Scatter(**spectral_line(positions, values), **style) for values, style in lines]
     ).update_layout(
         height=HEIGHT,
         xaxis_title=title,

@@ -1,5 +1,6 @@
 """The shipped methods side by side, from stored `prismlab evaluate` runs."""
 
+from collections import defaultdict
 from typing import Any
 
 import pandas as pd
@@ -108,15 +109,21 @@ def _row(name: str, run: Evaluation) -> dict[str, Any]:
 
 
 def _training_cost(training: dict[str, Any]) -> str:
-    seconds, start = training["seconds"], training["start"]
-    length = f"{seconds:.0f} s" if seconds < 120 else f"{seconds / 60:.0f} min"
-    workers = training.get("workers") or 1
-    text = f"{length} on {f'{workers} × ' if workers > 1 else ''}{training['hardware']}"
-    if not start:
-        return text
-    is_shipped = start["name"] in shipped_checkpoints() and start["name"] != training["name"]
-    earlier = start["name"] if is_shipped else _training_cost(start)
-    return f"{earlier}, then {text}"
+    """Time on each kind of hardware, over all runs and workers, back to other shipped weights."""
+    others = shipped_checkpoints().keys() - {training["name"]}
+    seconds: defaultdict[str, float] = defaultdict(float)
+    run = training
+    while run and run["name"] not in others:
+        seconds[run["hardware"]] += run["seconds"] * (run.get("workers") or 1)
+        run = run["start"]
+    parts = [f"{_length(time)} on {hardware}" for hardware, time in reversed(seconds.items())]
+    return ", then ".join([run["name"], *parts] if run else parts)
+
+
+def _length(seconds: float) -> str:
+    if seconds < 120:
+        return f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 7200 else f"{seconds / 3600:.1f} h"
 
 
 def _colour(name: str, table: pd.DataFrame) -> str:

@@ -153,7 +153,7 @@ def test_a_killed_build_loses_and_doubles_no_row(tmp_path):
         process.kill()
     finished = journalled()
     assert 0 < len(finished) < 42
-    result = json.loads(subprocess.run([*command, "2"], capture_output=True, check=True).stdout)
+    result = json.loads(subprocess.check_output([*command, "2"]))
     assert (result["rows"], result["trained"]) == (42, 42 - len(finished))
     rows = stored(table)
     seconds = {(row["family"], tuple(row["bands"]), row["seed"]): row["seconds"] for row in rows}

@@ -11,7 +11,7 @@ from prismlab.bands.rows import TaskFacts
 from prismlab.bands.scores import Scores
 from prismlab.cube import Array
 from prismlab.ui.explorer import words
-from prismlab.ui.figures import HEIGHT, LINE_COLOURS
+from prismlab.ui.figures import HEIGHT, LINE_COLOURS, spectral_line
 
 BLUE, ORANGE, GREEN, PINK, SKY, RED = LINE_COLOURS
 # Both show on the light theme and on the dark.
@@ -97,12 +97,8 @@ def by_score(facts: TaskFacts, scores: Array) -> Trace:
 
 def along_spectrum(facts: TaskFacts, values: Array, **style: Any) -> Trace:
     """A line by wavelength, broken where bands were removed."""
-    places = words.positions(facts)
-    order = np.argsort(places)
-    steps = np.diff(places[order])
-    gaps = np.flatnonzero(steps > 3 * np.median(steps)) + 1
-    x, y = (np.insert(each[order].astype(float), gaps, np.nan) for each in (places, values))
-    return {"type": "scatter", "mode": "lines", "x": x, "y": y, **style}
+    line = spectral_line(words.positions(facts), values)
+    return {"type": "scatter", "mode": "lines", **line, **style}
 
 
 def band_use_chart(facts: TaskFacts, groups: dict[str, tuple[Array, str]]) -> go.Figure:

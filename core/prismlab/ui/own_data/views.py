@@ -15,12 +15,11 @@ from prismlab.cube import Array, size
 from prismlab.ui.explorer import charts
 from prismlab.ui.explorer.scenes import false_colour, split_map
 from prismlab.ui.explorer.tables import show_table
-from prismlab.ui.figures import LINE_COLOURS, picture, show
+from prismlab.ui.figures import LINE_COLOURS, picture, show, spectral_line
 from prismlab.ui.frame import as_text, show_notes
 
 DASHES = ("solid", "dash", "dot")
 MOST_SPECTRA = len(LINE_COLOURS) * len(DASHES)
-# Training, validation and test pixels; the rest are dark.
 IMAGE_SIDE = 260
 
 
@@ -124,15 +123,8 @@ def _charts(found: Selection) -> tuple[go.Figure, go.Figure, go.Figure]:
 
 
 def _spectra_chart(positions: Array, spectra: dict[str, Array], in_nm: bool) -> go.Figure:
-    order = np.argsort(positions)
     traces = [
-        {
-            "x": positions[order],
-            "y": values[order],
-            "name": name,
-            "mode": "lines",
-            "line": _line(index),
-        }
+        {**spectral_line(positions, values), "name": name, "mode": "lines", "line": _line(index)}
         for index, (name, values) in enumerate(list(spectra.items())[:MOST_SPECTRA])
     ]
     axis = "Wavelength (nm)" if in_nm else "Band index"
