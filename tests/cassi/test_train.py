@@ -18,7 +18,7 @@ from prismlab.cassi.trainer import state_path
 from prismlab.cassi.training_data import load_training_data
 from prismlab.cassi.unfolded import Unfolding
 from prismlab.cassi.workers import Workers
-from prismlab.checkpoint import Checkpoint, load_tensors, save_tensors
+from prismlab.checkpoint import Checkpoint
 from prismlab.runtime import choose_runtime
 
 SHORT = Recipe(steps=6, crop=(16, 32), validations=3, noisy_share=0.5)
@@ -148,33 +148,11 @@ def test_training_for_any_rig_varies_the_camera_and_records_what_it_covered(wide
         train(wide_data, output.with_name("plain"), ANY_RIG)
 
 
-STORED = Path(__file__).parent / "stored" / "lsst-u-0.2.0.safetensors"
-STORED_SIZE = Unfolding(stages=1, rank=4, width=8)
-
-
 def test_weights_from_version_0_2_0_give_the_cube_that_they_gave_then():
-    with np.load(STORED.with_suffix(".npz")) as then:
-        now = reconstruct(then["measurement"], then["mask"], STORED, step=1, precision="float32")
+    stored = Path(__file__).parent / "stored" / "lsst-u-0.2.0.safetensors"
+    with np.load(stored.with_suffix(".npz")) as then:
+        now = reconstruct(then["measurement"], then["mask"], stored, step=1, precision="float32")
         np.testing.assert_allclose(now.values, then["cube"], atol=1e-4)
-
-
-def test_training_from_weights_with_half_size_blocks_keeps_them(wide_data, output):
-    train(wide_data, output, replace(ANY_RIG, steps=1).at_rate(1e-6), STORED_SIZE, start=STORED)
-    before, after = (Checkpoint.load(path).weights for path in (STORED, output))
-    torch.testing.assert_close(after, before)
-
-
-@pytest.mark.parametrize("has_blocks", [False, True])
-def test_a_run_is_resumed_with_the_blocks_that_it_had(has_blocks, wide_data, output):
-    design = replace(STORED_SIZE, half_size_blocks=has_blocks)
-    train(wide_data, output, ANY_RIG, design, should_stop=stop_after(2))
-    if has_blocks:
-        # Version 0.2.0 always had them, and did not say so.
-        tensors, facts = load_tensors(state_path(output), training.STATE_KIND)
-        del facts["settings"]["half_size_blocks"]
-        save_tensors(state_path(output), training.STATE_KIND, tensors, facts)
-    assert train(wide_data, output, ANY_RIG, STORED_SIZE, resume=True).step == ANY_RIG.steps
-    assert any("encoder" in name for name in Checkpoint.load(output).weights) == has_blocks
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")

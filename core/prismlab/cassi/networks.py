@@ -7,7 +7,7 @@ from torch import nn
 from prismlab.cassi.blocks import LSSTB
 from prismlab.cassi.estimate import INPUT_SCALING
 from prismlab.cassi.lsst import ARCHITECTURES, LSST, Architecture
-from prismlab.cassi.unfolded import LSSTU, UNNAMED_SETTINGS, Unfolding
+from prismlab.cassi.unfolded import LSSTU, Unfolding
 from prismlab.checkpoint import Checkpoint
 from prismlab.errors import PrismlabError
 
@@ -22,7 +22,7 @@ def make_network(design: Design) -> Network:
 
 def design_of(stored: dict[str, Any]) -> Design:
     """The design that a checkpoint's `architecture` describes."""
-    return Unfolding(**UNNAMED_SETTINGS | stored) if "rank" in stored else Architecture(**stored)
+    return Unfolding(**stored) if "rank" in stored else Architecture(**stored)
 
 
 def restore_network(checkpoint: Checkpoint, name: str) -> Network:

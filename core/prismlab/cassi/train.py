@@ -2,17 +2,15 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 
 from prismlab.cassi.lsst import Architecture
-from prismlab.cassi.methods import Method, load_method
+from prismlab.cassi.methods import load_method
 from prismlab.cassi.networks import Design
 from prismlab.cassi.operator import check_dispersion
 from prismlab.cassi.recipe import Recipe
-from prismlab.cassi.trainer import Run, Trainer, state_path, stored_settings
+from prismlab.cassi.trainer import Run, Trainer, state_path
 from prismlab.cassi.training_data import TrainingData
-from prismlab.cassi.unfolded import LSSTU, Unfolding
 from prismlab.cassi.workers import is_lead, joined_workers
 from prismlab.errors import PrismlabError
 from prismlab.paths import PathLike
@@ -49,13 +47,11 @@ def train(
     check_dispersion(data.bands, data.step, "right")
     runtime = choose_runtime(device, precision)
     with joined_workers() as workers:
-        earlier = None if resume or start is None else load_method(start, runtime)
-        design = _keeping_blocks(architecture, earlier, output if resume else None)
-        trainer = Trainer(data, recipe, design, runtime, output, workers)
+        trainer = Trainer(data, recipe, architecture, runtime, output, workers)
         if resume:
             trainer.restore_state()
-        elif earlier:
-            trainer.start_from(earlier)
+        elif start is not None:
+            trainer.start_from(load_method(start, runtime))
         if compiled:
             trainer.compile()
         run, saved_at = trainer.run, time.monotonic()
@@ -78,18 +74,6 @@ def train(
             if stopping:
                 break
     return run
-
-
-def _keeping_blocks(design: Design, earlier: Method | None, resumed: Path | None) -> Design:
-    """An lsst-u that has half-size blocks goes on with them."""
-    if not isinstance(design, Unfolding):
-        return design
-    if resumed:
-        has_them = stored_settings(resumed)["half_size_blocks"]
-    else:
-        network = earlier and earlier.network
-        has_them = isinstance(network, LSSTU) and network.architecture.half_size_blocks
-    return replace(design, half_size_blocks=True) if has_them else design
 
 
 def check_output(output: Path, resume: bool) -> None:

@@ -26,9 +26,9 @@ from prismlab.cassi.recipe import Recipe
 from prismlab.cassi.simulate import fit_to_mask, random_mask
 from prismlab.cassi.snapshot import Snapshots
 from prismlab.cassi.training_data import TrainingData
-from prismlab.cassi.unfolded import UNNAMED_SETTINGS, Stage
+from prismlab.cassi.unfolded import Stage
 from prismlab.cassi.workers import Workers
-from prismlab.checkpoint import COST_KEYS, Checkpoint, load_tensors, read_facts, save_tensors
+from prismlab.checkpoint import COST_KEYS, Checkpoint, load_tensors, save_tensors
 from prismlab.cube import assumed_wavelengths
 from prismlab.errors import PrismlabError
 from prismlab.metrics import psnr_by_band
@@ -63,12 +63,6 @@ class Run:
 
 def state_path(output: Path) -> Path:
     return output.with_name(output.name + ".resume")
-
-
-def stored_settings(output: Path) -> dict[str, Any]:
-    """Those of an unfinished run. A part of the recipe that it does not name had its default."""
-    named: dict[str, Any] = read_facts(state_path(output), STATE_KIND)["settings"]
-    return asdict(Recipe(steps=1)) | UNNAMED_SETTINGS | named
 
 
 class Trainer:
@@ -172,7 +166,8 @@ class Trainer:
     def restore_state(self) -> None:
         tensors, facts = load_tensors(state_path(self.output), STATE_KIND)
         settings = json.loads(json.dumps(self._settings()))
-        stored = stored_settings(self.output)
+        # A setting that the state does not name had its default.
+        stored = asdict(Recipe(steps=1)) | facts["settings"]
         if changed := [key for key in settings if settings[key] != stored.get(key)]:
             raise PrismlabError(f"Cannot resume, as these have changed: {', '.join(changed)}.")
         self.network.load_state_dict(

@@ -48,28 +48,20 @@ class Unfolding:
     stages: int = 7
     rank: int = 12
     width: int = 32
-    # Two more LSST blocks in each stage, which take a third of its time.
-    half_size_blocks: bool = False
-
-
-# What the files that do not name a setting were made with.
-UNNAMED_SETTINGS = {"half_size_blocks": True}
 
 
 class Prior(nn.Module):
-    """Convolutions at full and half size around an LSST block at quarter size."""
+    """Convolutions at full size around LSST blocks at half and quarter size."""
 
-    def __init__(self, inputs: int, unfolding: Unfolding) -> None:
+    def __init__(self, inputs: int, width: int, outputs: int) -> None:
         super().__init__()
-        width, outputs = unfolding.width, unfolding.rank
-        at_half = LSSTB if unfolding.half_size_blocks else nn.Identity
         self.embed = Conv3x3(inputs, width)
         self.to_half, self.to_quarter = Downsample(width, width), Downsample(width, 2 * width)
         self.recall_half = Conv1x1(width, width)
         self.recall_quarter = Conv1x1(2 * width, 2 * width)
-        self.encoder = at_half(width, 1, expansion=EXPANSION)
+        self.encoder = LSSTB(width, 1, expansion=EXPANSION)
         self.bottleneck = LSSTB(2 * width, 2, expansion=EXPANSION)
-        self.decoder = at_half(width, 1, expansion=EXPANSION)
+        self.decoder = LSSTB(width, 1, expansion=EXPANSION)
         self.from_quarter, self.from_half = Upsample(2 * width, width), Upsample(width, width)
         self.output = Conv3x3(width, -(-outputs // 16) * 16)
         self.outputs = outputs
@@ -116,7 +108,7 @@ class Stage(nn.Module):
         nn.init.zeros_(last.weight)
         last.bias.data = torch.cat(first)
         self.settings = nn.Sequential(nn.Linear(CONDITIONS, 16), nn.Tanh(), last)
-        self.prior = Prior(2 * rank + rank // 2 + 2, unfolding)
+        self.prior = Prior(2 * rank + rank // 2 + 2, width, rank)
 
     def advance(
         self, coefficients: Tensor, memory: Memory, step: DataStep, rig: Tensor, marks: Tensor
