@@ -19,7 +19,7 @@ with left:
 with right:
     models.by_scene(runs, table)
 models.show_table(table.drop(columns=["Steps", "Training"]))
-st.table(table.set_index("Method")["Training"], border="horizontal")
+models.show_table(table[["Method", "Training"]])
 st.caption(
     "The models had different amounts of training, so their gaps are not architecture alone."
 )

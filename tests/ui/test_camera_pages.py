@@ -49,13 +49,15 @@ def test_calibrate_save_run_frames_and_fine_tune(page, upload, files, scene, mas
 
 def test_the_models_page_shows_each_checkpoints_own_scores():
     app = AppTest.from_file(bundle() / "app.py", default_timeout=60)
-    scores, ablation = (each.value for each in app.switch_page("pages/models.py").run().dataframe)
+    tables = app.switch_page("pages/models.py").run().dataframe
+    scores, costs, ablation = (each.value for each in tables)
     shown = scores.set_index("Method")
     assert set(shown.index) == {"gap-tv", "lsst-l", "lsst-m", "lsst-plus", "lsst-s", "lsst-u"}
     for name, path in shipped_checkpoints().items():
         assert shown["PSNR (dB)"][name] == read_facts(path)["scores"]["quality_protocol"]["psnr"]
     validation = shown["Validation PSNR (dB)"]
     assert validation[["lsst-m", "lsst-l", "lsst-plus"]].min() > validation["lsst-s"]
+    assert costs.set_index("Method")["Training"]["lsst-l"].startswith("lsst-m, then ")
     assert len(ablation) == 4
 
 
