@@ -67,8 +67,8 @@ class Prior(nn.Module):
         self.outputs = outputs
         nn.init.zeros_(self.output.weight)
 
-    def forward(self, x: Tensor, shift: Tensor, memory: Memory) -> tuple[Tensor, Memory]:
-        """The correction, and the coarse features that the next stage recalls."""
+    def forward(self, full: Tensor, shift: Tensor, memory: Memory) -> tuple[Tensor, Memory]:
+        """From the output of `embed`: the correction, and the features the next stage recalls."""
 
         def down(full: Tensor, recalled: Tensor) -> Tensor:
             return self.to_half.forward(full).add_(self.recall_half(recalled)).add_(shift)
@@ -81,7 +81,6 @@ class Prior(nn.Module):
             kernel = self.output.kernel()[: self.outputs if full.is_cpu else None]
             return convolve(gelu(self.from_half.added_to(full, half)), kernel)[..., : self.outputs]
 
-        full = by_strips(self.embed, x, halo=1)
         half = self.encoder(by_strips(down, full, memory[0]))
         quarter = self.bottleneck(by_strips(further_down, half, memory[1]))
         half = self.decoder(by_strips(self.from_quarter.added_to, half, quarter))
@@ -148,6 +147,8 @@ class Stage(nn.Module):
         x = by_strips(inputs, coefficients, masked, unmasked, marks, channels=3 * rank)
         if height % SIZE_MULTIPLE or width % SIZE_MULTIPLE:
             x = F.pad(x, (0, 0, 0, -width % SIZE_MULTIPLE, 0, -height % SIZE_MULTIPLE))
+        # Embedded here, so that the inputs are freed before the blocks run.
+        x = by_strips(self.prior.embed, x, halo=1)
         correction, memory = self.prior(x, shift.to(dtype), memory)
         return by_strips(_corrected, coefficients, correction[:, :height, :width]), memory
 
